@@ -1,5 +1,5 @@
-/* `covey view`: finds what is to be shown and in which format, and hands it to the code in view/.
- */
+/* `covey view` works out whether it was given a scenario, a trace or a sweep, and whether to make a
+ * page, a picture or a film. The rest is in the folder view. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,7 +8,8 @@
 #include "sim/cli/view/html/sweep_page.h"
 #include "sim/cli/view/viewer.h"
 
-/* By its first bytes, unless reading them would take them from a pipe. */
+/* Recognises a trace by its first bytes or by its name. The bytes of a pipe are not read, since
+ * they could not be put back. */
 static bool is_trace(const char *path)
 {
     static const char magic[] = "\x89MCAP";
@@ -43,9 +44,9 @@ static exit_status perform_view(const args *args)
     bool is_made = false;
     status = viewer_open(&viewer, args, &style, is_trace(args->scenario));
     if (status == STATUS_DONE)
-        status = style.view_format == VIEW_HTML  ? view_as_page(&viewer, &is_made)
-                 : style.view_format == VIEW_PNG ? view_as_picture(&viewer, &is_made)
-                                                 : view_as_video(&viewer, &is_made);
+        status = style.format == VIEW_HTML  ? view_as_page(&viewer, &is_made)
+                 : style.format == VIEW_PNG ? view_as_picture(&viewer, &is_made)
+                                            : view_as_video(&viewer, &is_made);
     return viewer_close(&viewer, status, is_made);
 }
 

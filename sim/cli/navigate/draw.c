@@ -1,3 +1,4 @@
+/* Draws a field or a path as a picture, and writes the data of a flood's page. */
 #include "sim/cli/navigate/draw.h"
 
 #include <math.h>
@@ -16,13 +17,13 @@ static covey_way way_in_atlas(void *atlas, uint32_t cell)
     return covey_atlas_way(atlas, cell);
 }
 
-static bool take_relief(map_image *map_image, map_job *map_job, bool with_field)
+static bool sample_atlas(map_image *image, map_job *job, bool with_field)
 {
-    const covey_chart *chart = map_job->chart;
-    if (!map_image_init(map_image, chart->width, chart->height, 1))
+    const covey_chart *chart = job->chart;
+    if (!map_image_init(image, chart->width, chart->height, 1))
         return false;
-    map_image_sample_cells(map_image, 0, chart->height, chart->cells);
-    return !with_field || map_image_sample_field(map_image, way_in_atlas, map_job->atlas);
+    map_image_sample_cells(image, 0, chart->height, chart->cells);
+    return !with_field || map_image_sample_field(image, way_in_atlas, job->atlas);
 }
 
 /* ---- Pictures ---- */
@@ -40,8 +41,8 @@ static void draw_route(canvas *canvas, const camera *camera, const palette *pale
         }
 }
 
-static void draw_marks(canvas *canvas, const camera *camera, const palette *palette,
-                       const args *args, const covey_route *route)
+static void draw_route_and_goals(canvas *canvas, const camera *camera, const palette *palette,
+                                 const args *args, const covey_route *route)
 {
     const cell_arg *goals = route ? &args->to : args->goals;
     if (route) {
@@ -55,27 +56,26 @@ static void draw_marks(canvas *canvas, const camera *camera, const palette *pale
                   (double[]){(double)goals[i].x + 0.5, (double)goals[i].y + 0.5, 0}, 0);
 }
 
-exit_status write_map_picture(map_job *map_job, const covey_route *route)
+exit_status write_map_picture(map_job *job, const covey_route *route)
 {
-    const style *style = &map_job->style;
-    double half[] = {map_job->chart->width / 2.0, map_job->chart->height / 2.0, 0};
+    const style *style = &job->style;
+    double half[] = {job->chart->width / 2.0, job->chart->height / 2.0, 0};
     uint32_t width, height;
     style_picture_size(style, half[0] / half[1], &width, &height);
-    map_image map_image = {0};
+    map_image image = {0};
     canvas canvas = {0};
-    exit_status status =
-        take_relief(&map_image, map_job, !route) && canvas_init(&canvas, width, height)
-            ? map_job_open_output(map_job, NULL)
-            : report_error(STATUS_FAILED, "out of memory");
+    exit_status status = sample_atlas(&image, job, !route) && canvas_init(&canvas, width, height)
+                             ? map_job_open_output(job, NULL)
+                             : report_error(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE) {
         camera camera = camera_fit(&canvas, style, 2, half, half, 0);
         canvas_fill(&canvas, style->palette->background);
-        map_image_draw(&map_image, &canvas, &camera, style->palette, route ? 0 : FULL_HEAT);
-        draw_marks(&canvas, &camera, style->palette, map_job->args, route);
-        status = map_job_close_output(map_job, canvas_write_png(&canvas, &map_job->out));
+        map_image_draw(&image, &canvas, &camera, style->palette, route ? 0 : FULL_HEAT);
+        draw_route_and_goals(&canvas, &camera, style->palette, job->args, route);
+        status = map_job_close_output(job, canvas_write_png(&canvas, &job->out));
     }
     canvas_clear(&canvas);
-    map_image_clear(&map_image);
+    map_image_clear(&image);
     return status;
 }
 
@@ -92,40 +92,39 @@ void turn_log_add(void *user, const covey_flood_turn *turn)
     covey_mutex_unlock(&log->lock);
 }
 
-/* A sample goes to the first turn on its chunk that went as far as its distance. */
-static void credit_turn(const map_image *map_image, const covey_flood_turn *turn, uint8_t *takers)
+/* Credits each sample to the worker of the first turn on its chunk that reached its distance. */
+static void credit_turn(const map_image *image, const covey_flood_turn *turn,
+                        uint8_t *workers_by_sample)
 {
-    uint32_t scale = map_image->scale;
-    double limit =
-        map_image->farthest > 0 ? turn->limit / map_image->farthest * (UNREACHED - 1) + 1 : 1;
+    uint32_t scale = image->scale;
+    double limit = image->farthest > 0 ? turn->limit / image->farthest * (UNREACHED - 1) + 1 : 1;
     for (size_t y = (turn->y + scale - 1) / scale;
-         y * scale < turn->y + turn->side && y < map_image->height; y++)
+         y * scale < turn->y + turn->side && y < image->height; y++)
         for (size_t x = (turn->x + scale - 1) / scale;
-             x * scale < turn->x + turn->side && x < map_image->width; x++) {
-            size_t sample = y * map_image->width + x;
-            if (takers[sample] == NO_WORKER && map_image_distance(map_image, sample) < limit)
-                takers[sample] = (uint8_t)turn->worker;
+             x * scale < turn->x + turn->side && x < image->width; x++) {
+            size_t sample = y * image->width + x;
+            if (workers_by_sample[sample] == NO_WORKER && map_image_distance(image, sample) < limit)
+                workers_by_sample[sample] = (uint8_t)turn->worker;
         }
 }
 
-static void write_workers(const map_image *map_image, const turn_log *log, uint32_t workers,
-                          page *page)
+static void write_workers(const map_image *image, const turn_log *log, uint32_t workers, page *page)
 {
     covey_json *data = &page->data;
-    uint8_t *takers = malloc(map_image->count);
+    uint8_t *workers_by_sample = malloc(image->count);
     double turns[COVEY_MAX_THREADS] = {0}, visits[COVEY_MAX_THREADS] = {0};
-    data->text.failed |= !takers || log->has_failed;
-    if (!takers)
+    data->text.failed |= !workers_by_sample || log->has_failed;
+    if (!workers_by_sample)
         return;
-    memset(takers, NO_WORKER, map_image->count);
+    memset(workers_by_sample, NO_WORKER, image->count);
     for (size_t i = 0; i < log->count; i++) {
-        credit_turn(map_image, &log->turns[i], takers);
+        credit_turn(image, &log->turns[i], workers_by_sample);
         turns[log->turns[i].worker]++;
         visits[log->turns[i].worker] += (double)log->turns[i].visits;
     }
-    covey_json_whole(data, "takers", page_add_deflated(page, takers, map_image->count));
-    free(takers);
-    covey_json_double(data, "chunk", log->count ? log->turns[0].side : map_image->map_width);
+    covey_json_whole(data, "takers", page_add_deflated(page, workers_by_sample, image->count));
+    free(workers_by_sample);
+    covey_json_double(data, "chunk", log->count ? log->turns[0].side : image->map_width);
     covey_json_begin_array(data, "workers");
     for (uint32_t worker = 0; worker < workers; worker++) {
         covey_json_begin_object(data, NULL);
@@ -136,20 +135,19 @@ static void write_workers(const map_image *map_image, const turn_log *log, uint3
     covey_json_end(data);
 }
 
-static void compose(map_job *map_job, const map_image *map_image, const turn_log *log, page *page)
+static void write_page_data(map_job *job, const map_image *image, const turn_log *log, page *page)
 {
-    const args *args = map_job->args;
-    uint32_t workers = covey_runtime_threads(covey_atlas_runtime(map_job->atlas));
+    const args *args = job->args;
+    uint32_t workers = covey_runtime_threads(covey_atlas_runtime(job->atlas));
     covey_json *data = &page->data;
-    page_init(page, &map_job->style, "flood", args->map);
+    page_init(page, &job->style, "flood", args->map);
     covey_json_key(data, "grid");
-    map_image_write_grid(map_image, data);
-    covey_json_whole(data, "map", page_add_deflated(page, map_image->cells, map_image->count));
+    map_image_write_grid(image, data);
+    covey_json_whole(data, "map", page_add_deflated(page, image->cells, image->count));
     covey_json_begin_object(data, "field");
     covey_json_whole(data, "group", 0);
-    covey_json_whole(data, "layer",
-                     page_add_deflated(page, map_image->field, 3 * map_image->count));
-    covey_json_double(data, "farthest", map_image->farthest);
+    covey_json_whole(data, "layer", page_add_deflated(page, image->field, 3 * image->count));
+    covey_json_double(data, "farthest", image->farthest);
     covey_json_end(data);
     covey_json_begin_array(data, "goals");
     for (size_t i = 0; i < args->goal_count; i++)
@@ -157,36 +155,36 @@ static void compose(map_job *map_job, const map_image *map_image, const turn_log
             data, NULL, (double[]){(double)args->goals[i].x + 0.5, (double)args->goals[i].y + 0.5},
             2);
     covey_json_end(data);
-    write_workers(map_image, log, workers, page);
+    write_workers(image, log, workers, page);
 
     char facts[200], notes[300];
     (void)snprintf(facts, sizeof facts,
                    "A flood from %zu goal%s · %" PRIu32 " × %" PRIu32 " cells · %" PRIu32
                    " worker%s",
-                   args->goal_count, plural(args->goal_count), map_image->map_width,
-                   map_image->map_height, workers, plural(workers));
+                   args->goal_count, plural(args->goal_count), image->map_width, image->map_height,
+                   workers, plural(workers));
     int length = snprintf(notes, sizeof notes, "%s",
                           "Whichever worker is free takes a chunk's next turn, so the colours "
                           "differ from run to run, while the distances never do.");
-    if (map_image->scale > 1)
+    if (image->scale > 1)
         (void)snprintf(notes + length, sizeof notes - (size_t)length,
                        " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.",
-                       map_image->scale, map_image->scale);
+                       image->scale, image->scale);
     page_end(page, facts, notes);
 }
 
-exit_status write_flood_page(map_job *map_job, const turn_log *log)
+exit_status write_flood_page(map_job *job, const turn_log *log)
 {
-    map_image map_image;
+    map_image image;
     page page = {0};
-    if (take_relief(&map_image, map_job, true))
-        compose(map_job, &map_image, log, &page);
+    if (sample_atlas(&image, job, true))
+        write_page_data(job, &image, log, &page);
     else
         page.data.text.failed = true;
-    exit_status status = map_job_open_output(map_job, NULL);
+    exit_status status = map_job_open_output(job, NULL);
     if (status == STATUS_DONE)
-        status = map_job_close_output(map_job, page_write(&page, &map_job->out));
+        status = map_job_close_output(job, page_write(&page, &job->out));
     page_clear(&page);
-    map_image_clear(&map_image);
+    map_image_clear(&image);
     return status;
 }

@@ -1,12 +1,12 @@
-/* What `covey field` and `covey path` draw: a map with its field or its path as a picture, or a
- * flood as a page. */
+/* Draws the results of `covey field` and `covey path`: a map with its field or path as a picture,
+ * or a flood as a page. */
 #ifndef COVEY_SIM_CLI_NAVIGATE_DRAW_H
 #define COVEY_SIM_CLI_NAVIGATE_DRAW_H
 
 #include "runtime/base/os.h"
 #include "sim/cli/navigate/load_map.h"
 
-/* The workers' turns in a flood, in the order in which each chunk had them. */
+/* The turns that workers took on chunks during a flood. Each chunk's turns are in order. */
 typedef struct turn_log {
     covey_mutex lock;
     covey_flood_turn *turns;
@@ -14,11 +14,12 @@ typedef struct turn_log {
     bool has_failed;
 } turn_log;
 
-/* For covey_flood_order. */
+/* The `observe` callback of a covey_flood_order. Any thread may call it. */
 void turn_log_add(void *log, const covey_flood_turn *turn);
 
-/* Each writes --out. A picture with no route is of the field. */
-exit_status write_map_picture(map_job *map_job, const covey_route *route);
-exit_status write_flood_page(map_job *map_job, const turn_log *log);
+/* Writes a PNG of the route to --out, or of the field if `route` is NULL. */
+exit_status write_map_picture(map_job *job, const covey_route *route);
+/* Writes a page to --out that plays the flood. */
+exit_status write_flood_page(map_job *job, const turn_log *log);
 
 #endif

@@ -1,4 +1,5 @@
-/* What `covey field` and `covey path` share: a chart, its atlas, and the time spent on them. */
+/* What `covey field` and `covey path` share: reading the map, timing the work, and writing --out
+ * and the summary. */
 #ifndef COVEY_SIM_CLI_NAVIGATE_LOAD_MAP_H
 #define COVEY_SIM_CLI_NAVIGATE_LOAD_MAP_H
 
@@ -13,34 +14,38 @@
 
 typedef struct map_job {
     const args *args;
-    covey_chart *chart;
-    covey_atlas *atlas;
+    covey_chart *chart; /* the map and any queries, as read from their files */
+    covey_atlas *atlas; /* the workers that flood or search it */
     output out;
     style style;
     double started, seconds;
 } map_job;
 
-/* Reads the files, calls `work` and closes all that is open. */
-exit_status map_job_run(const args *args, exit_status (*work)(map_job *map_job));
+/* Reads the files, calls `work`, and closes the chart and the atlas. */
+exit_status map_job_run(const args *args, exit_status (*work)(map_job *job));
 
-/* Refuses a place that is off the map, or in a wall if it `must_be_open`. */
-exit_status map_job_find_cell(const map_job *map_job, const char *option, cell_arg cell_arg,
+/* Converts an option's cell to a cell word. It refuses a cell that is off the map, or that is a
+ * wall when `must_be_open` is set. */
+exit_status map_job_find_cell(const map_job *job, const char *option, cell_arg given,
                               bool must_be_open, uint32_t *cell);
 
-/* Starts the clock and opens the atlas, with at most that many threads; 0 for the default. */
-exit_status map_job_start(map_job *map_job, uint32_t threads);
-void map_job_stop(map_job *map_job);
+/* Starts the clock, and opens the atlas with at most `threads` threads, or the default for 0. */
+exit_status map_job_start(map_job *job, uint32_t threads);
+void map_job_stop(map_job *job);
 
-/* As outputs_open and outputs_close, if there is an --out. A page or a picture has no `header`. */
-exit_status map_job_open_output(map_job *map_job, const char *header);
-exit_status map_job_close_output(map_job *map_job, exit_status work);
+/* These open and close --out, and do nothing if it was not given. `header` is the first line of a
+ * table, or NULL for a page or a picture. */
+exit_status map_job_open_output(map_job *job, const char *header);
+exit_status map_job_close_output(map_job *job, exit_status work);
 
-/* Where the summary goes, or NULL if it is not wanted. */
-FILE *map_job_summary_stream(const map_job *map_job);
+/* Returns the stream for the summary, or NULL if no summary is wanted. */
+FILE *map_job_summary_stream(const map_job *job);
+
 /* Ends the first line of the summary with the time taken and the number of threads. */
-void map_job_print_timing(const map_job *map_job, FILE *stream);
+void map_job_print_timing(const map_job *job, FILE *stream);
+
 /* Adds the same figures to an open JSON object, and prints the object as the summary. */
-exit_status map_job_print_json(const map_job *map_job, covey_json *json);
+exit_status map_job_print_json(const map_job *job, covey_json *json);
 
 /* Does the work of `covey path --queries`, in queries.c. */
 exit_status perform_queries(const args *args);

@@ -1,4 +1,5 @@
-/* `covey path`, for one path. */
+/* `covey path` finds one path and prints it. With --queries, the work is done in queries.c
+ * instead. */
 #include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/navigate/draw.h"
@@ -6,7 +7,7 @@
 
 #define LINE_WIDTH 80
 
-static exit_status print_json(const map_job *map_job, const covey_route *route)
+static exit_status print_json(const map_job *job, const covey_route *route)
 {
     covey_json json = {.is_spaced = true};
     covey_json_begin_object(&json, NULL);
@@ -16,7 +17,7 @@ static exit_status print_json(const map_job *map_job, const covey_route *route)
     for (size_t i = 0; i < route->cell_count; i++)
         json_write_cell(&json, NULL, route->cells[i]);
     covey_json_end(&json);
-    return map_job_print_json(map_job, &json);
+    return map_job_print_json(job, &json);
 }
 
 static void print_cells(FILE *stream, const covey_route *route)
@@ -28,50 +29,50 @@ static void print_cells(FILE *stream, const covey_route *route)
                              covey_cell_x(route->cells[i]), covey_cell_y(route->cells[i]));
 }
 
-static void print_text(const map_job *map_job, FILE *stream, const covey_route *route)
+static void print_text(const map_job *job, FILE *stream, const covey_route *route)
 {
     size_t count = route->cell_count;
     if (count)
         (void)fprintf(stream, "%s of length %.3f through %s %s%s, found",
                       route->found ? "a path" : "no path, but a partial one", route->length,
-                      format_grouped(count).text, map_job->args->smooth ? "corner" : "cell",
+                      format_grouped(count).text, job->args->smooth ? "corner" : "cell",
                       plural(count));
     else
         (void)fputs("no path, as found", stream);
-    map_job_print_timing(map_job, stream);
+    map_job_print_timing(job, stream);
     print_cells(stream, route);
 }
 
 typedef struct search {
-    map_job *map_job;
+    map_job *job;
     exit_status status;
 } search;
 
-static bool take_route(void *user, const covey_route *route)
+static bool on_route(void *user, const covey_route *route)
 {
     search *search = user;
-    map_job *map_job = search->map_job;
-    map_job_stop(map_job);
-    if (map_job->out.path)
-        search->status = write_map_picture(map_job, route);
-    if (search->status == STATUS_DONE && map_job->args->json)
-        search->status = print_json(map_job, route);
-    else if (search->status == STATUS_DONE && map_job_summary_stream(map_job))
-        print_text(map_job, map_job_summary_stream(map_job), route);
+    map_job *job = search->job;
+    map_job_stop(job);
+    if (job->out.path)
+        search->status = write_map_picture(job, route);
+    if (search->status == STATUS_DONE && job->args->json)
+        search->status = print_json(job, route);
+    else if (search->status == STATUS_DONE && map_job_summary_stream(job))
+        print_text(job, map_job_summary_stream(job), route);
     return true;
 }
 
-static exit_status work(map_job *map_job)
+static exit_status search_and_report(map_job *job)
 {
-    const args *args = map_job->args;
+    const args *args = job->args;
     covey_trip trip = {0};
-    exit_status status = map_job_find_cell(map_job, "--from", args->from, true, &trip.from);
+    exit_status status = map_job_find_cell(job, "--from", args->from, true, &trip.from);
     if (status == STATUS_DONE)
-        status = map_job_find_cell(map_job, "--to", args->to, false, &trip.to);
-    /* A search is one worker's, so another thread would only have to be started. */
+        status = map_job_find_cell(job, "--to", args->to, false, &trip.to);
+    /* One worker does the whole of a search, so more threads would only take time to start. */
     if (status == STATUS_DONE)
-        status = map_job_start(map_job, 1);
-    search search = {map_job, status};
+        status = map_job_start(job, 1);
+    search search = {job, status};
     covey_search_order order = {
         .struct_size = sizeof order,
         .trips = &trip,
@@ -80,10 +81,10 @@ static exit_status work(map_job *map_job)
                  (args->partial ? COVEY_PATH_PARTIAL : 0U) |
                  (args->smooth ? COVEY_PATH_SMOOTH : 0U),
         .clearance = (uint32_t)args->clearance.value,
-        .take = take_route,
+        .take = on_route,
         .user = &search};
     covey_error error;
-    if (status == STATUS_DONE && covey_atlas_search(map_job->atlas, &order, &error) != COVEY_OK)
+    if (status == STATUS_DONE && covey_atlas_search(job->atlas, &order, &error) != COVEY_OK)
         return report_library_error(&error);
     return search.status;
 }
@@ -103,7 +104,7 @@ static exit_status perform_path(const args *args)
     if (args->out && view_format_of(args->out) != VIEW_PNG)
         return report_error(STATUS_BAD_INPUT,
                             "--out draws one path as a .png; to keep its cells, redirect --json");
-    return map_job_run(args, work);
+    return map_job_run(args, search_and_report);
 }
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-/* `covey path --queries`. */
+/* `covey path --queries` answers a benchmark's queries, and checks the lengths against its file. */
 #include <stdlib.h>
 
 #include "sim/cli/common/number.h"
@@ -6,7 +6,7 @@
 #include "sim/cli/common/signals.h"
 #include "sim/cli/navigate/load_map.h"
 
-#define MOST_MISMATCHES_SHOWN 10
+#define MAX_MISMATCHES_SHOWN 10
 
 typedef struct answers {
     double *lengths; /* -1 for no path */
@@ -14,7 +14,7 @@ typedef struct answers {
     progress progress;
 } answers;
 
-static bool note_length(void *user, const covey_route *route)
+static bool on_route(void *user, const covey_route *route)
 {
     answers *all = user;
     all->lengths[all->count++] = route->found ? route->length : -1;
@@ -23,24 +23,24 @@ static bool note_length(void *user, const covey_route *route)
     return !is_interrupted();
 }
 
-static exit_status search(map_job *map_job, answers *all)
+static exit_status search(map_job *job, answers *all)
 {
-    const covey_chart *chart = map_job->chart;
+    const covey_chart *chart = job->chart;
     covey_search_order order = {.struct_size = sizeof order,
                                 .trips = chart->trips,
                                 .trip_count = chart->trip_count,
                                 .changes = chart->changes,
                                 .change_count = chart->change_count,
                                 .flags = COVEY_PATH_LENGTH_ONLY,
-                                .take = note_length,
+                                .take = on_route,
                                 .user = all};
     covey_error error;
-    exit_status status = map_job_start(map_job, (uint32_t)map_job->args->threads.value);
+    exit_status status = map_job_start(job, (uint32_t)job->args->threads.value);
     if (status != STATUS_DONE)
         return status;
-    all->progress = progress_start_at(!map_job->args->quiet, "query", 0, chart->trip_count);
-    covey_status searched = covey_atlas_search(map_job->atlas, &order, &error);
-    map_job_stop(map_job);
+    all->progress = progress_start_at(!job->args->quiet, "query", 0, chart->trip_count);
+    covey_status searched = covey_atlas_search(job->atlas, &order, &error);
+    map_job_stop(job);
     progress_end(&all->progress);
     return searched == COVEY_OK ? STATUS_DONE : report_library_error(&error);
 }
@@ -59,11 +59,11 @@ static number_text length_or_none(double length)
     return length < 0 ? (number_text){"no path"} : format_exact(length);
 }
 
-static void count_mismatches(const covey_chart *chart, answers *all)
+static void report_mismatches(const covey_chart *chart, answers *all)
 {
     for (size_t i = 0; i < all->count; i++) {
         if (covey_chart_agrees(chart, i, all->lengths[i]) ||
-            ++all->mismatches > MOST_MISMATCHES_SHOWN)
+            ++all->mismatches > MAX_MISMATCHES_SHOWN)
             continue;
         covey_trip trip = chart->trips[i];
         report_error(STATUS_FAILED,
@@ -73,53 +73,53 @@ static void count_mismatches(const covey_chart *chart, answers *all)
                      covey_cell_y(trip.to), length_or_none(all->lengths[i]).text,
                      length_or_none(chart->lengths[i]).text);
     }
-    if (all->mismatches > MOST_MISMATCHES_SHOWN)
-        report_error(STATUS_FAILED, "and %zu more", all->mismatches - MOST_MISMATCHES_SHOWN);
+    if (all->mismatches > MAX_MISMATCHES_SHOWN)
+        report_error(STATUS_FAILED, "and %zu more", all->mismatches - MAX_MISMATCHES_SHOWN);
 }
 
-static exit_status conclude(const map_job *map_job, answers *all)
+static exit_status print_results(const map_job *job, answers *all)
 {
-    count_mismatches(map_job->chart, all);
-    FILE *stream = map_job_summary_stream(map_job);
-    if (map_job->args->json) {
+    report_mismatches(job->chart, all);
+    FILE *stream = map_job_summary_stream(job);
+    if (job->args->json) {
         covey_json json = {.is_spaced = true};
         covey_json_begin_object(&json, NULL);
         covey_json_whole(&json, "queries", all->count);
         covey_json_whole(&json, "mismatches", all->mismatches);
-        if (map_job_print_json(map_job, &json) != STATUS_DONE)
+        if (map_job_print_json(job, &json) != STATUS_DONE)
             return STATUS_FAILED;
     } else if (stream) {
         (void)fprintf(stream, "%s quer%s with %s mismatch%s", format_grouped(all->count).text,
                       all->count == 1 ? "y" : "ies", format_grouped(all->mismatches).text,
                       all->mismatches == 1 ? "" : "es");
-        map_job_print_timing(map_job, stream);
+        map_job_print_timing(job, stream);
     }
     if (is_interrupted())
         return report_error(STATUS_INTERRUPTED, "interrupted after %zu of %zu queries", all->count,
-                            map_job->chart->trip_count);
+                            job->chart->trip_count);
     return all->mismatches ? STATUS_FAILED : STATUS_DONE;
 }
 
-static exit_status answer(map_job *map_job, answers *all)
+static exit_status search_and_write(map_job *job, answers *all)
 {
     signals_defer();
-    exit_status status = map_job_open_output(map_job, "query,length");
+    exit_status status = map_job_open_output(job, "query,length");
     if (status != STATUS_DONE)
         return status;
-    status = search(map_job, all);
-    if (map_job->out.path)
-        write_lengths(&map_job->out, all);
-    if (status == STATUS_DONE && all->count < map_job->chart->trip_count)
+    status = search(job, all);
+    if (job->out.path)
+        write_lengths(&job->out, all);
+    if (status == STATUS_DONE && all->count < job->chart->trip_count)
         status = STATUS_INTERRUPTED;
-    status = map_job_close_output(map_job, status);
-    return status == STATUS_DONE || status == STATUS_INTERRUPTED ? conclude(map_job, all) : status;
+    status = map_job_close_output(job, status);
+    return status == STATUS_DONE || status == STATUS_INTERRUPTED ? print_results(job, all) : status;
 }
 
-static exit_status work(map_job *map_job)
+static exit_status answer_queries(map_job *job)
 {
-    answers all = {.lengths = calloc(map_job->chart->trip_count + 1, sizeof *all.lengths)};
+    answers all = {.lengths = calloc(job->chart->trip_count + 1, sizeof *all.lengths)};
     exit_status status =
-        all.lengths ? answer(map_job, &all) : report_error(STATUS_FAILED, "out of memory");
+        all.lengths ? search_and_write(job, &all) : report_error(STATUS_FAILED, "out of memory");
     free(all.lengths);
     return status;
 }
@@ -139,5 +139,5 @@ exit_status perform_queries(const args *args)
             "%s does not go with --queries, whose file gives the cells and the lengths "
             "of plain paths with 8 neighbours",
             clash);
-    return map_job_run(args, work);
+    return map_job_run(args, answer_queries);
 }

@@ -1,4 +1,6 @@
-/* `covey trace diff`. The hashes give the tick, without running anything. */
+/* `covey trace diff` finds where two runs first differ. Their hashes give the tick without running
+ * anything. Replaying that tick then gives the actor and the field. The same search explains a
+ * replay that differs from its own trace. */
 #include "sim/cli/trace/diff.h"
 
 #include <inttypes.h>
@@ -8,35 +10,80 @@
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/plugins.h"
 #include "sim/cli/common/warnings.h"
-#include "sim/cli/trace/diff_settings.h"
 #include "sim/cli/trace/trace.h"
 
 #define HASHES_AT_ONCE 4096
-/* How far to look for a difference that is in delayed mail, a timer or a random stream. */
+/* How many ticks of mail to search for a difference that no state shows, such as one in delayed
+ * mail, a timer or a random stream. It soon shows in the mail that it leads to. */
 #define TICKS_OF_MAIL 100
 
-typedef struct verdict {
+typedef struct trace_diff {
     const char *names[2];
     covey_trace *traces[2];
-    args requests[2];  /* each with its own run's plugins */
-    tick_range shared; /* the ticks that both have a state of */
+    args side_args[2]; /* each has only its own run's plugins */
+    tick_range shared; /* the ticks at which both runs have a state */
     bool differs;
     uint64_t tick;
-    const char *failures[2];      /* if it is there that either run failed */
-    covey_error replay_errors[2]; /* why either cannot be replayed to that tick */
+    const char *failures[2];      /* set for a run that failed at `tick` */
+    covey_error replay_errors[2]; /* why a run cannot be replayed to `tick` */
     difference state, message;
-} verdict;
+} trace_diff;
 
-static const covey_trace_facts *facts_of(const verdict *self, int side)
+static const covey_trace_facts *facts_of(const trace_diff *self, int side)
 {
     return covey_trace_facts_of(self->traces[side]);
 }
 
-/* ---- When ---- */
+/* ---- One difference ---- */
+
+/* Prints a difference as one line. `names` are what the runs are called, such as "the trace". */
+static void difference_print(difference *self, FILE *stream, const char *prefix,
+                             const char *const names[2])
+{
+    if (!self->is_found)
+        return;
+    (void)fprintf(stream, "%sat tick %" PRIu64 ", %s %s%s%s%.300s in %s, and %.300s in %s", prefix,
+                  self->tick, make_printable(self->place), *self->field ? "has " : "is ",
+                  make_printable(self->field), *self->field ? " = " : "",
+                  covey_json_text(&self->values[0]), names[0], covey_json_text(&self->values[1]),
+                  names[1]);
+    if (self->others)
+        (void)fprintf(stream, "; %s other record%s differ%s too", format_grouped(self->others).text,
+                      plural(self->others), self->others == 1 ? "s" : "");
+    (void)fputc('\n', stream);
+}
+
+/* Writes a difference as an object, or null if none was found. */
+static void difference_write(difference *self, covey_json *json, const char *key)
+{
+    if (!self->is_found) {
+        covey_json_null(json, key);
+        return;
+    }
+    covey_json_begin_object(json, key);
+    covey_json_whole(json, "tick", self->tick);
+    covey_json_string(json, "actor", self->actor);
+    covey_json_string(json, "place", self->place);
+    covey_json_string(json, "field", self->field);
+    for (int side = 0; side < 2; side++) {
+        covey_json_raw(json, side ? "b" : "a", covey_json_text(&self->values[side]));
+        json->text.failed |= self->values[side].text.failed;
+    }
+    covey_json_whole(json, "others", self->others);
+    covey_json_end(json);
+}
+
+static void difference_clear(difference *self)
+{
+    covey_json_clear(&self->values[0]);
+    covey_json_clear(&self->values[1]);
+}
+
+/* ---- Finding the tick ---- */
 
 /* A host that restored a later snapshot has left a gap, of any length, up to that snapshot. Ticks
  * in a gap have a hash of 0, and are not compared. */
-static exit_status compare_hashes(verdict *self)
+static exit_status compare_hashes(trace_diff *self)
 {
     uint64_t hashes[2][HASHES_AT_ONCE];
     for (uint64_t from = self->shared.from; !self->differs && from <= self->shared.until;) {
@@ -60,8 +107,9 @@ static exit_status compare_hashes(verdict *self)
     return STATUS_DONE;
 }
 
-/* A run that fails parts from one that goes on, or that fails otherwise. */
-static void compare_failures(verdict *self)
+/* Runs whose hashes agree still differ if one fails while the other goes on, or if they fail
+ * differently. */
+static void compare_failures(trace_diff *self)
 {
     const char *failures[2];
     for (int side = 0; side < 2; side++) {
@@ -76,7 +124,7 @@ static void compare_failures(verdict *self)
         memcpy(self->failures, failures, sizeof failures);
 }
 
-static exit_status find_tick(verdict *self)
+static exit_status find_tick(trace_diff *self)
 {
     const covey_trace_facts *a = facts_of(self, 0), *b = facts_of(self, 1);
     self->shared = (tick_range){a->first_tick > b->first_tick ? a->first_tick : b->first_tick,
@@ -93,16 +141,17 @@ static exit_status find_tick(verdict *self)
     return status;
 }
 
-/* ---- Where ---- */
+/* ---- Finding the actor and the field ---- */
 
-/* Opens both runs at a tick, even if the first fails, so that `errors` tells of each. */
-static exit_status compare_states_at(verdict *self, uint64_t tick, covey_error errors[2],
+/* Compares the runs' states at a tick. It tries to open the second run even if the first cannot be
+ * opened, so that `errors` describes both. */
+static exit_status compare_states_at(trace_diff *self, uint64_t tick, covey_error errors[2],
                                      bool *is_compared)
 {
     covey_world *worlds[2] = {NULL, NULL};
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2 && status == STATUS_DONE && tick <= self->shared.until; side++)
-        if (replay_at(&self->requests[side], self->traces[side], tick, &worlds[side],
+        if (replay_at(&self->side_args[side], self->traces[side], tick, &worlds[side],
                       &errors[side]))
             status = check_resources(&errors[side]);
     *is_compared = worlds[0] && worlds[1];
@@ -114,8 +163,9 @@ static exit_status compare_states_at(verdict *self, uint64_t tick, covey_error e
     return status;
 }
 
-/* A trace from another build may not replay here, but it can be opened at its snapshots. */
-static exit_status find_state(verdict *self)
+/* A trace from another build may not replay here. It can still be opened at its snapshots, so the
+ * next of those is compared instead. */
+static exit_status find_state(trace_diff *self)
 {
     bool is_compared;
     exit_status status = compare_states_at(self, self->tick, self->replay_errors, &is_compared);
@@ -131,31 +181,31 @@ static exit_status find_state(verdict *self)
     return status;
 }
 
-static exit_status find_message(verdict *self)
+static exit_status find_message(trace_diff *self)
 {
-    mail_reader readers[] = {{&self->requests[0], .trace = self->traces[0]},
-                             {&self->requests[1], .trace = self->traces[1]}};
-    bool is_named = self->state.is_made && self->state.tick == self->tick;
+    mail_reader readers[] = {{&self->side_args[0], .trace = self->traces[0]},
+                             {&self->side_args[1], .trace = self->traces[1]}};
+    bool state_shows_it = self->state.is_found && self->state.tick == self->tick;
     tick_range ticks = {self->tick + (self->tick == self->shared.from), self->tick};
-    if (!is_named && self->tick <= self->shared.until)
+    if (!state_shows_it && self->tick <= self->shared.until)
         ticks.until = self->shared.until - self->tick > TICKS_OF_MAIL ? self->tick + TICKS_OF_MAIL
                                                                       : self->shared.until;
     return compare_mail(&self->message, readers, ticks);
 }
 
-static exit_status find_place(verdict *self, const args *args)
+static exit_status find_actor(trace_diff *self, const args *args)
 {
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2 && status == STATUS_DONE; side++)
-        status = choose_plugins(args, facts_of(self, side), &self->requests[side]);
+        status = choose_plugins(args, facts_of(self, side), &self->side_args[side]);
     if (status == STATUS_DONE)
         status = find_state(self);
     return status == STATUS_DONE ? find_message(self) : status;
 }
 
-/* ---- Telling ---- */
+/* ---- The command ---- */
 
-static void print_text(verdict *self, const char *settings)
+static void print_text(trace_diff *self, const char *settings)
 {
     if (self->differs)
         printf("%s and %s first differ at tick %" PRIu64 "\n", self->names[0], self->names[1],
@@ -186,13 +236,13 @@ static void print_text(verdict *self, const char *settings)
                "as in --plugin old.so --plugin new.so\n",
                self->tick);
     if (both_replay && self->differs && self->tick <= self->shared.until &&
-        !self->message.is_made && !self->state.is_made)
+        !self->message.is_found && !self->state.is_found)
         printf(
             "  no state or message shows it: it is in a timer, waiting mail, a random stream, the "
             "network or supervision\n");
 }
 
-static exit_status print_json(verdict *self)
+static exit_status print_json(trace_diff *self)
 {
     covey_json json = {0};
     covey_json_begin_object(&json, NULL);
@@ -218,7 +268,7 @@ static exit_status print_json(verdict *self)
     return print_json_result(stdout, &json);
 }
 
-static exit_status print_report(verdict *self)
+static exit_status print_report(trace_diff *self)
 {
     covey_json settings = {0};
     compare_settings(&settings, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
@@ -236,7 +286,7 @@ static exit_status perform_trace_diff(const args *args)
     if (args->files.count != 2)
         return report_error(STATUS_BAD_INPUT,
                             "trace diff needs two traces, as in 'covey trace diff a.mcap b.mcap'");
-    verdict self = {.names = {args->files.items[0], args->files.items[1]}};
+    trace_diff self = {.names = {args->files.items[0], args->files.items[1]}};
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2 && status == STATUS_DONE; side++)
         status = open_trace_file(self.names[side], &self.traces[side]);
@@ -244,12 +294,12 @@ static exit_status perform_trace_diff(const args *args)
         status = find_tick(&self);
     if (status == STATUS_DONE && (args->json || !args->quiet)) {
         if (self.differs)
-            status = find_place(&self, args);
+            status = find_actor(&self, args);
         if (status == STATUS_DONE)
             status = args->json ? print_json(&self) : print_report(&self);
     }
-    covey_release(NULL, self.requests[0].offers);
-    covey_release(NULL, self.requests[1].offers);
+    covey_release(NULL, self.side_args[0].offers);
+    covey_release(NULL, self.side_args[1].offers);
     difference_clear(&self.state);
     difference_clear(&self.message);
     covey_trace_close(self.traces[0]);
@@ -270,11 +320,7 @@ const command trace_diff_command = {
 };
 /* clang-format on */
 
-/* Names the actor and field in which a replay differs from its trace, which has only a hash of the
- * tick where that begins. What shows more is the next captured message, or the next snapshot. */
-
-/* A state that differs shows in the mail that it leads to, which is seldom long in coming. */
-#define TICKS_OF_MAIL 100
+/* ---- Explaining a replay that differs from its trace ---- */
 
 static exit_status search_mail(difference *found, const args *args, const covey_trace *trace,
                                uint64_t tick)
@@ -288,8 +334,8 @@ static exit_status search_mail(difference *found, const args *args, const covey_
         (tick_range){tick, last - tick > TICKS_OF_MAIL ? tick + TICKS_OF_MAIL : last});
 }
 
-/* False if it does not get there. */
-static bool go_on_to(covey_world *world, uint64_t tick, covey_error *error)
+/* Steps a replay to its end, ignoring differences. Returns false if that end is not `tick`. */
+static bool step_to(covey_world *world, uint64_t tick, covey_error *error)
 {
     covey_status status = COVEY_OK;
     while ((status == COVEY_OK || status == COVEY_ERROR_DIFFERENCE) &&
@@ -312,7 +358,7 @@ static exit_status search_snapshot(difference *found, const args *args, const co
     bool has_both =
         next != COVEY_TRACE_END && replay_at(args, trace, next, &recorded, &error) == COVEY_OK &&
         replay_range(args, trace, (tick_range){tick, next}, &replayed, &error) == COVEY_OK &&
-        go_on_to(replayed, next, &error);
+        step_to(replayed, next, &error);
     exit_status status = check_resources(&error);
     if (status == STATUS_DONE && has_both)
         status = compare_states(found, (covey_runtime *[]){covey_world_runtime(recorded),
@@ -322,6 +368,8 @@ static exit_status search_snapshot(difference *found, const args *args, const co
     return status;
 }
 
+/* The trace has only a hash of the tick at which the replay first differs. To learn more, this
+ * compares the next captured messages, or failing that the next snapshot. */
 void explain_difference(const args *args, const covey_trace *trace, uint64_t tick)
 {
     static const char *const names[] = {"the trace", "the replay"};
@@ -330,57 +378,17 @@ void explain_difference(const args *args, const covey_trace *trace, uint64_t tic
     if (tick < whole.from || tick > whole.until)
         return;
     exit_status status = search_mail(&found, args, trace, tick);
-    if (status == STATUS_DONE && !found.is_made)
+    if (status == STATUS_DONE && !found.is_found)
         status = search_snapshot(&found, args, trace, tick);
     if (status != STATUS_DONE) {
         difference_clear(&found);
         return;
     }
     difference_print(&found, stderr, "covey: ", names);
-    if (!found.is_made || (found.tick > tick && !has_usable_capture(trace)))
+    if (!found.is_found || (found.tick > tick && !has_usable_capture(trace)))
         report_error(
             STATUS_FAILED,
             "%s; to come nearer, record it again with --capture messages or --snapshot-every 1",
-            found.is_made ? "that is the next snapshot" : "the trace shows no more than that");
+            found.is_found ? "that is the next snapshot" : "the trace shows no more than that");
     difference_clear(&found);
-}
-
-void difference_print(difference *self, FILE *stream, const char *lead, const char *const names[2])
-{
-    if (!self->is_made)
-        return;
-    (void)fprintf(stream, "%sat tick %" PRIu64 ", %s %s%s%s%.300s in %s, and %.300s in %s", lead,
-                  self->tick, make_printable(self->place), *self->field ? "has " : "is ",
-                  make_printable(self->field), *self->field ? " = " : "",
-                  covey_json_text(&self->values[0]), names[0], covey_json_text(&self->values[1]),
-                  names[1]);
-    if (self->others)
-        (void)fprintf(stream, "; %s other record%s differ%s too", format_grouped(self->others).text,
-                      plural(self->others), self->others == 1 ? "s" : "");
-    (void)fputc('\n', stream);
-}
-
-void difference_write(difference *self, covey_json *json, const char *key)
-{
-    if (!self->is_made) {
-        covey_json_null(json, key);
-        return;
-    }
-    covey_json_begin_object(json, key);
-    covey_json_whole(json, "tick", self->tick);
-    covey_json_string(json, "actor", self->actor);
-    covey_json_string(json, "place", self->place);
-    covey_json_string(json, "field", self->field);
-    for (int side = 0; side < 2; side++) {
-        covey_json_raw(json, side ? "b" : "a", covey_json_text(&self->values[side]));
-        json->text.failed |= self->values[side].text.failed;
-    }
-    covey_json_whole(json, "others", self->others);
-    covey_json_end(json);
-}
-
-void difference_clear(difference *self)
-{
-    covey_json_clear(&self->values[0]);
-    covey_json_clear(&self->values[1]);
 }

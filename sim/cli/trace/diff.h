@@ -1,46 +1,46 @@
+/* Compares two runs: their settings, their states and their mail. Arrays of two have an item for
+ * each run, and the index is called `side`. */
 #ifndef COVEY_SIM_CLI_TRACE_DIFF_H
 #define COVEY_SIM_CLI_TRACE_DIFF_H
 
 #include <stdio.h>
 
-#include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/message_source.h"
+#include "sim/cli/trace/messages.h"
 
-/* Where two runs are first seen to differ: in the states that they have, or in their mail. */
-
-/* Starts as zeros. */
+/* Where two runs are first seen to differ. It starts as zeros. */
 typedef struct difference {
-    bool is_made;
+    bool is_found;
     uint64_t tick;
     char actor[COVEY_NAME_ROOM];     /* for a message, its sender */
     char place[4 * COVEY_NAME_ROOM]; /* such as "the state of boid/17" */
-    char field[COVEY_NAME_ROOM];     /* "" if it is the whole that differs */
-    covey_json values[2];            /* as JSON */
+    char field[COVEY_NAME_ROOM];     /* "" if the difference is not in one field */
+    covey_json values[2];            /* what each run has there */
     uint64_t others;                 /* how many more records differ in some way */
 } difference;
 
-/* `names` are what the two runs are called, as in "the trace". */
-void difference_print(difference *self, FILE *stream, const char *lead, const char *const names[2]);
-/* As an object, or null. */
-void difference_write(difference *self, covey_json *json, const char *key);
-void difference_clear(difference *self);
+/* Describes how the runs' overrides, files, plugins and versions differ. With `as_json` it adds an
+ * object for each difference to an open array. Otherwise it appends a line of prose for each to the
+ * writer's text. */
+void compare_settings(covey_json *json, const covey_trace_facts *const facts[2], bool as_json);
 
-/* Of states, annexes, ledgers, bulletins and groups, all of which it matches by name. */
+/* Compares states, annexes, ledgers, bulletins and groups, all of which it matches by name. */
 exit_status compare_states(difference *found, covey_runtime *const runtimes[2]);
 
-/* One run's mail, a tick at a time. It starts as zeros but for the request and the trace. */
+/* Reads one run's mail, a tick at a time. The caller sets the first three members, and leaves the
+ * rest zero. */
 typedef struct mail_reader {
     const args *args;
     const covey_trace *trace;
-    bool is_this_build; /* it tells of the replay, even where that differs from the trace */
-    covey_capture *capture;
-    const covey_mail *unread;
-    covey_world *world;
-    covey_json transcript;
-    covey_error error; /* why it cannot go on */
+    bool is_this_build;       /* read what this build replays, even where the trace differs */
+    covey_capture *capture;   /* the source, if the mail is read from the file */
+    const covey_mail *unread; /* the capture's next batch */
+    covey_world *world;       /* the source, if the ticks are run again */
+    covey_json transcript;    /* the current tick's mail, as text */
+    covey_error error;        /* why the reader cannot go on */
 } mail_reader;
 
-/* Compares the ticks in turn until their mail differs, or until either run cannot be had. */
+/* Compares the ticks in order, until their mail differs or either run cannot be read. */
 exit_status compare_mail(difference *found, mail_reader readers[2], tick_range ticks);
 
 #endif

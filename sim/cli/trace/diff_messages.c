@@ -1,15 +1,17 @@
-/* Compares two runs' mail. Each tick is first written down as text, so that it does not matter how
- * either run numbers its ids and blobs, or where the mail came from:
+/* Compares two runs' mail. Each tick is first written as text, so that it does not matter how
+ * either run numbers its ids and blobs, or where the mail came from. Each message is a line of
+ * cells:
  *
- *   ID <TAB> SENDER <TAB> what it is <TAB> FIELD <TAB> VALUE ... <NEWLINE>
+ *   ID <TAB> SENDER <TAB> DESCRIPTION <TAB> FIELD <TAB> VALUE ... <NEWLINE>
  *
- * Values are JSON, which holds neither of those characters. */
+ * Values are JSON, which never holds a tab or a newline. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "sim/cli/trace/diff.h"
 
-/* Names from a file might hold a tab or a newline. */
+/* Appends a cell. Control characters are replaced, since a name from a file might hold a tab or a
+ * newline. */
 static void put_cell(covey_buffer *line, const char *words)
 {
     size_t start = line->size;
@@ -42,17 +44,17 @@ static void transcribe(covey_json *json, covey_runtime *names, const covey_mail 
     }
 }
 
-/* ---- One run ---- */
+/* ---- Reading one run ---- */
 
-static void overhear(void *user, const covey_mail *mail)
+static void on_mail(void *user, const covey_mail *mail)
 {
     mail_reader *self = user;
     transcribe(&self->transcript, covey_world_runtime(self->world), mail);
 }
 
-static bool summon(mail_reader *self, tick_range ticks)
+static bool open_source(mail_reader *self, tick_range ticks)
 {
-    covey_tap_options options = {sizeof options, overhear, .user = self};
+    covey_tap_options options = {sizeof options, on_mail, .user = self};
     covey_tap *tap;
     covey_error *error = &self->error;
     if (!self->is_this_build && has_usable_capture(self->trace))
@@ -68,7 +70,8 @@ static bool summon(mail_reader *self, tick_range ticks)
     return false;
 }
 
-static bool testify(mail_reader *self, uint64_t tick)
+/* Transcribes the mail of the next tick. Returns false if that tick cannot be read. */
+static bool read_tick(mail_reader *self, uint64_t tick)
 {
     covey_status status = COVEY_OK;
     self->transcript.text.size = 0;
@@ -87,21 +90,21 @@ static bool testify(mail_reader *self, uint64_t tick)
            (status == COVEY_ERROR_DIFFERENCE && self->is_this_build);
 }
 
-static void dismiss(mail_reader *self)
+static void close_source(mail_reader *self)
 {
     covey_capture_close(self->capture);
     covey_world_close(self->world);
     covey_json_clear(&self->transcript);
 }
 
-/* ---- Two ---- */
+/* ---- Comparing transcripts ---- */
 
 typedef struct cell {
     const char *text;
     int length;
 } cell;
 
-/* Empty for one that the line lacks. */
+/* Returns a cell of a line, which is empty if the line has too few. */
 static cell cell_of(const char *line, size_t index)
 {
     for (; index && *line && *line != '\n'; line++)
@@ -109,8 +112,8 @@ static cell cell_of(const char *line, size_t index)
     return (cell){line, (int)strcspn(line, "\t\n")};
 }
 
-/* The two have the same messages up to these lines, which have `same_cells` in common. */
-static void describe(difference *found, const char *const lines[2], size_t same_cells)
+/* Describes the first lines that differ. Their first `same_cells` cells are equal. */
+static void describe_difference(difference *found, const char *const lines[2], size_t same_cells)
 {
     const size_t id = 0, sender = 1, what = 2;
     const char *line = *lines[0] ? lines[0] : lines[1];
@@ -134,7 +137,8 @@ static void describe(difference *found, const char *const lines[2], size_t same_
     }
 }
 
-/* Of two lines with different ids, the earlier is the one that the other run lacks. */
+/* If two lines have different ids, the earlier message is the one that the other run lacks. This
+ * replaces the later line with "". */
 static void keep_earlier(const char *lines[2])
 {
     covey_postmark marks[2];
@@ -160,18 +164,18 @@ static bool compare_transcripts(difference *found, const char *first, const char
     const char *lines[] = {first + line, second + line};
     if (!same_cells)
         keep_earlier(lines);
-    describe(found, lines, same_cells);
+    describe_difference(found, lines, same_cells);
     return true;
 }
 
 exit_status compare_mail(difference *found, mail_reader readers[2], tick_range ticks)
 {
-    bool can_go_on =
-        ticks.from <= ticks.until && summon(&readers[0], ticks) && summon(&readers[1], ticks);
-    for (uint64_t tick = ticks.from; can_go_on && !found->is_made && tick <= ticks.until; tick++) {
-        can_go_on = testify(&readers[0], tick) && testify(&readers[1], tick);
+    bool can_go_on = ticks.from <= ticks.until && open_source(&readers[0], ticks) &&
+                     open_source(&readers[1], ticks);
+    for (uint64_t tick = ticks.from; can_go_on && !found->is_found && tick <= ticks.until; tick++) {
+        can_go_on = read_tick(&readers[0], tick) && read_tick(&readers[1], tick);
         found->tick = tick;
-        found->is_made =
+        found->is_found =
             can_go_on && compare_transcripts(found, covey_json_text(&readers[0].transcript),
                                              covey_json_text(&readers[1].transcript));
     }
@@ -182,7 +186,7 @@ exit_status compare_mail(difference *found, mail_reader readers[2], tick_range t
         if (status == STATUS_DONE &&
             (readers[side].transcript.text.failed || found->values[side].text.failed))
             status = report_error(STATUS_FAILED, "out of memory for comparing the messages");
-        dismiss(&readers[side]);
+        close_source(&readers[side]);
     }
     return status;
 }

@@ -6,10 +6,10 @@
 typedef struct comparison {
     difference *found;
     covey_runtime *const *runtimes;
-    covey_json values[2]; /* those that are being compared */
+    covey_json values[2]; /* the two values that are being compared */
 } comparison;
 
-/* One kind or group, as each runtime knows it. Either may be COVEY_NOBODY. */
+/* The same actor, kind or group, by its id in each runtime. Either id may be COVEY_NOBODY. */
 typedef struct pair {
     covey_id ids[2];
 } pair;
@@ -24,16 +24,17 @@ static bool values_differ(comparison *self)
     return strcmp(covey_json_text(&self->values[0]), covey_json_text(&self->values[1])) != 0;
 }
 
-/* The first difference is kept with the values, and the rest are counted. */
-static void note(comparison *self, const char *place, int side, covey_id whose, const char *field)
+/* Keeps the first difference with its values, and only counts the rest. */
+static void record_difference(comparison *self, const char *place, int side, covey_id owner,
+                              const char *field)
 {
     difference *found = self->found;
-    found->others += found->is_made;
-    if (found->is_made)
+    found->others += found->is_found;
+    if (found->is_found)
         return;
-    found->is_made = true;
+    found->is_found = true;
     found->tick = covey_runtime_tick(self->runtimes[0]);
-    covey_runtime_name(self->runtimes[side], whose, found->actor, sizeof found->actor);
+    covey_runtime_name(self->runtimes[side], owner, found->actor, sizeof found->actor);
     (void)snprintf(found->place, sizeof found->place, "%s%s", place, found->actor);
     (void)snprintf(found->field, sizeof found->field, "%s", field);
     for (int i = 0; i < 2; i++)
@@ -57,7 +58,8 @@ static bool field_differs(comparison *self, const covey_field *const fields[2],
     return values_differ(self);
 }
 
-/* The first field that both layouts have and that differs, or NULL. A NULL record is zeros. */
+/* Returns the name of the first field that both layouts have and that differs, or NULL. A NULL
+ * record counts as zeros. */
 static const char *differing_field(comparison *self, const covey_layout *const layouts[2],
                                    const void *const records[2])
 {
@@ -71,12 +73,12 @@ static const char *differing_field(comparison *self, const covey_layout *const l
     return NULL;
 }
 
-static void note_presence(comparison *self, const char *place, int side, covey_id whose)
+static void record_presence(comparison *self, const char *place, int side, covey_id owner)
 {
     begin_values(self);
     covey_json_string(&self->values[side], NULL, "present");
     covey_json_string(&self->values[!side], NULL, "absent");
-    note(self, place, side, whose, "");
+    record_difference(self, place, side, owner, "");
 }
 
 static const void *record_of(const covey_runtime *runtime, covey_id kind, covey_id actor)
@@ -86,7 +88,7 @@ static const void *record_of(const covey_runtime *runtime, covey_id kind, covey_
                : covey_runtime_ledger_entry(runtime, kind, actor);
 }
 
-/* The same actor or kind in the other runtime, or COVEY_NOBODY. */
+/* Returns the id that has the same name in the other runtime, or COVEY_NOBODY. */
 static covey_id counterpart(const comparison *self, int side, covey_id id)
 {
     char name[COVEY_NAME_ROOM];
@@ -109,12 +111,13 @@ static void compare_record(comparison *self, const char *place, pair kind, pair 
     }
     const char *field = differing_field(self, layouts, records);
     if (field)
-        note(self, place, 0, actor.ids[0], field);
+        record_difference(self, place, 0, actor.ids[0], field);
     else if ((annexes[0] || annexes[1]) && (field = differing_field(self, annex_layouts, annexes)))
-        note(self, "the annex of ", 0, actor.ids[0], field);
+        record_difference(self, "the annex of ", 0, actor.ids[0], field);
 }
 
-/* Goes through one side's records. Those that both have are compared from the first side. */
+/* Goes through one side's records, and notes those that the other side lacks. Records that both
+ * have are compared only from side 0. */
 static void compare_records(comparison *self, pair kind, int side)
 {
     const covey_runtime *runtime = self->runtimes[side];
@@ -126,7 +129,7 @@ static void compare_records(comparison *self, pair kind, int side)
         covey_id other = counterpart(self, side, span.first);
         for (uint32_t i = 0; i < span.count; i++)
             if (!other || !record_of(self->runtimes[!side], kind.ids[!side], other + i))
-                note_presence(self, place, side, span.first + i);
+                record_presence(self, place, side, span.first + i);
             else if (side == 0)
                 compare_record(self, place, kind, (pair){{span.first + i, other + i}});
     }
@@ -139,7 +142,7 @@ static void compare_bulletins(comparison *self, pair kind, int side)
         json_write_blob(&self->values[i], NULL, self->runtimes[i],
                         covey_runtime_bulletin(self->runtimes[i], kind.ids[i]));
     if (values_differ(self))
-        note(self, "the bulletin of ", side, kind.ids[side], "");
+        record_difference(self, "the bulletin of ", side, kind.ids[side], "");
 }
 
 static void compare_sizes(comparison *self, pair group, int side)
@@ -149,10 +152,11 @@ static void compare_sizes(comparison *self, pair group, int side)
         covey_json_whole(&self->values[i], NULL,
                          covey_runtime_population(self->runtimes[i], group.ids[i]));
     if (values_differ(self))
-        note(self, "the size of the group ", side, group.ids[side], "");
+        record_difference(self, "the size of the group ", side, group.ids[side], "");
 }
 
-/* Visits what the first runtime lists, and then what only the second does. */
+/* Compares each kind or group that the first runtime lists, and then each that only the second
+ * lists. */
 static void compare_each(comparison *self, covey_id (*listed)(const covey_runtime *, size_t),
                          void (*compare)(comparison *, pair, int))
 {

@@ -1,5 +1,8 @@
-/* `covey trace export`: each message is a slice on its receiver's track, and an arrow leads to it
- * from the slice that sent it. */
+/* `covey trace export` writes messages in the Chrome trace format, which Perfetto opens. Each
+ * message is a slice on its receiver's track, and an arrow leads to it from the slice that sent it.
+ *
+ * Each behaviour is shown as a process, and each actor as a thread. Time is virtual: a tick lasts a
+ * second, its rounds share that equally, and one track's slices share their round equally. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,53 +11,50 @@
 #include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/warnings.h"
-#include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/message_source.h"
+#include "sim/cli/trace/messages.h"
 #include "sim/cli/trace/trace.h"
 
-/* Slices on tracks with arrows between them, in the Chrome trace format that Perfetto opens.
- *
- * Each behaviour is a process and each actor a thread. Time is virtual: a tick is a second, which
- * its rounds share equally, as do the slices of one track within a round. */
+#define DEFAULT_LIMIT 100000
+#define MICROSECONDS_IN_A_TICK 1e6
+#define FIRST_THREAD 1000 /* greater than the number of any process */
+#define SLICE_SHARE 0.8   /* the part of its time that a slice fills, to leave gaps */
 
 typedef struct slice {
     covey_postmark mark; /* of the message that was being handled */
     covey_id track;
     covey_id sender;
     covey_trigger trigger;
-    bool is_stand_in; /* for a cause that is not itself exported */
-    size_t text;      /* where its name and arguments are, in the chart's texts */
-    size_t names;     /* likewise those of its process and, after that, of its thread */
-    /* The rest is filled in as it is written. */
+    bool is_placeholder; /* it stands for a cause that is not itself exported */
+    size_t text;         /* the offset in `texts` of its name, which its arguments follow */
+    size_t names;        /* the offset of its process's name, which its thread's name follows */
+    /* The remaining members are filled in when the timeline is written. */
     double start, length;
     size_t thread;
 } slice;
 
-/* Starts as zeros. */
-typedef struct chart {
+/* All the slices. It starts as zeros. */
+typedef struct timeline {
     slice *slices;
     size_t count, capacity;
-    covey_json texts; /* each ends in a NUL */
-} chart;
+    covey_json texts; /* JSON values, each followed by a NUL */
+} timeline;
 
-/* To --out. It leaves the slices in order of time. */
-exit_status chart_write(chart *self, const args *args);
-
-#define USUAL_LIMIT 100000
+/* ---- Collecting slices ---- */
 
 typedef struct exporter {
-    message_visitor message_visitor;
+    message_visitor visitor;
     const args *args;
-    message_filter message_filter;
+    message_filter filter;
     uint64_t messages, limit;
-    bool is_cut; /* a message was left out for the limit */
-    chart chart;
+    bool is_truncated; /* a message was left out for the limit */
+    timeline timeline;
 } exporter;
 
-static exit_status prepare(message_visitor *message_visitor, covey_runtime *names)
+static exit_status prepare(message_visitor *visitor, covey_runtime *names)
 {
-    exporter *self = (exporter *)message_visitor;
-    return message_filter_init(&self->message_filter, self->args, names);
+    exporter *self = (exporter *)visitor;
+    return message_filter_init(&self->filter, self->args, names);
 }
 
 static void end_text(covey_json *texts)
@@ -64,23 +64,23 @@ static void end_text(covey_json *texts)
 
 static void add_slice(exporter *self, covey_runtime *names, slice next)
 {
-    covey_json *texts = &self->chart.texts;
+    covey_json *texts = &self->timeline.texts;
     const char *kind = covey_runtime_kind_name(names, next.track);
     next.names = texts->text.size;
     covey_json_string(texts, NULL, kind ? kind : "outside");
     end_text(texts);
     json_write_id(texts, NULL, names, next.track);
     end_text(texts);
-    if (covey_reserve(NULL, &self->chart.slices, &self->chart.capacity, self->chart.count + 1,
-                      sizeof next))
-        self->chart.slices[self->chart.count++] = next;
+    if (covey_reserve(NULL, &self->timeline.slices, &self->timeline.capacity,
+                      self->timeline.count + 1, sizeof next))
+        self->timeline.slices[self->timeline.count++] = next;
     else
         texts->text.failed = true;
 }
 
 static void add_message(exporter *self, covey_runtime *names, const covey_mail *mail, uint32_t lane)
 {
-    covey_json *texts = &self->chart.texts;
+    covey_json *texts = &self->timeline.texts;
     char name[2 * COVEY_NAME_ROOM];
     slice receipt = {postmark_of_lane(mail, lane), mail->to[lane], mail->from[lane],
                      mail->triggers[lane], .text = texts->text.size};
@@ -98,7 +98,7 @@ static void add_message(exporter *self, covey_runtime *names, const covey_mail *
     /* A timer does not say who set it, so it has an arrow only from a slice on its own track. */
     if (receipt.trigger.sort != COVEY_TRIGGER_MESSAGE || receipt.sender == COVEY_CLOCK)
         return;
-    slice sending = {receipt.trigger.mark, receipt.sender, .is_stand_in = true,
+    slice sending = {receipt.trigger.mark, receipt.sender, .is_placeholder = true,
                      .text = texts->text.size};
     (void)snprintf(name, sizeof name, "sends %s", mail->type->name);
     covey_json_string(texts, NULL, name);
@@ -110,80 +110,25 @@ static void add_message(exporter *self, covey_runtime *names, const covey_mail *
     add_slice(self, names, sending);
 }
 
-static void on_mail(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
+static void on_mail(message_visitor *visitor, covey_runtime *names, const covey_mail *mail)
 {
-    exporter *self = (exporter *)message_visitor;
+    exporter *self = (exporter *)visitor;
     uint16_t lanes[COVEY_MAX_RUN];
-    uint32_t count = message_filter_apply(&self->message_filter, mail, lanes);
-    for (uint32_t i = 0; i < count && !self->is_cut; i++) {
-        self->is_cut = self->messages == self->limit;
-        if (!self->is_cut) {
+    uint32_t count = message_filter_apply(&self->filter, mail, lanes);
+    for (uint32_t i = 0; i < count && !self->is_truncated; i++) {
+        self->is_truncated = self->messages == self->limit;
+        if (!self->is_truncated) {
             add_message(self, names, mail, lanes[i]);
             self->messages++;
         }
     }
 }
 
-static bool is_done(message_visitor *message_visitor)
+static bool is_done(message_visitor *visitor)
 {
-    const exporter *self = (exporter *)message_visitor;
-    return self->is_cut || self->chart.texts.text.failed;
+    const exporter *self = (exporter *)visitor;
+    return self->is_truncated || self->timeline.texts.text.failed;
 }
-
-static exit_status export_messages(const args *args, const covey_trace *trace, exporter *self)
-{
-    tick_range ticks;
-    exit_status status = requested_tick_range(args, trace, &ticks);
-    if (status == STATUS_DONE)
-        status = visit_messages(args, trace, ticks, &self->message_visitor);
-    if (status == STATUS_DONE && self->chart.texts.text.failed)
-        status = report_error(STATUS_FAILED, "out of memory; lower --limit");
-    if (status != STATUS_DONE)
-        return status;
-    status = chart_write(&self->chart, args);
-    if (status == STATUS_DONE && self->is_cut)
-        warning("stopped in tick %" PRIu64
-                ", after %s messages; choose fewer with --from, --until, "
-                "--actor or --type, or raise --limit",
-                self->chart.slices[self->chart.count - 1].mark.tick,
-                format_grouped(self->messages).text);
-    return status;
-}
-
-static exit_status perform_trace_export(const args *args)
-{
-    exporter self = {{prepare, on_mail, is_done, .wants_triggers = true},
-                     args,
-                     .limit = args->limit.given ? args->limit.value : USUAL_LIMIT};
-    covey_trace *trace;
-    exit_status status = open_trace_file(args->trace, &trace);
-    if (status == STATUS_DONE)
-        status = export_messages(args, trace, &self);
-    covey_trace_close(trace);
-    covey_release(NULL, self.chart.slices);
-    covey_json_clear(&self.chart.texts);
-    return status;
-}
-
-/* clang-format off */
-const command trace_export_command = {
-    .name = "trace export",
-    .perform = perform_trace_export,
-    .usage = "TRACE [OPTION...]",
-    .help = "Write messages as Chrome trace JSON, for Perfetto",
-    .operand = &trace_operand,
-    .options = OPTIONS(
-        &from_tick_option, &until_tick_option, &filter_actor_option, &filter_type_option,
-        OPTION("limit", 0, "N", take_whole, INTO(limit), .low = 1, .high = MAX_OPTION_TICKS,
-            .help = "stop after N messages (default: 100000)"),
-        &text_out_option, &plugin_option, &threads_option, &always_json_option,
-        COMMON_OPTIONS),
-};
-/* clang-format on */
-
-#define MICROSECONDS_IN_A_TICK 1e6
-#define FIRST_THREAD 1000 /* above the number of any process */
-#define SLICE_SHARE 0.8   /* of its room, so that neighbours stand apart */
 
 /* ---- Laying out ---- */
 
@@ -194,8 +139,8 @@ static int compare_rounds(const slice *a, const slice *b)
     return compare_postmarks(left, right);
 }
 
-/* Two slices are one if they have the same place. */
-static int by_place(const void *left, const void *right)
+/* Orders slices by round, track and postmark. Slices that compare equal are duplicates. */
+static int by_position(const void *left, const void *right)
 {
     const slice *a = left, *b = right;
     int order = compare_rounds(a, b);
@@ -204,23 +149,24 @@ static int by_place(const void *left, const void *right)
     return order ? order : compare_postmarks(a->mark, b->mark);
 }
 
-/* Of those in one place the first is kept: a real one, and after a rollback the latest. */
-static int by_place_and_claim(const void *left, const void *right)
+/* Puts first the duplicate that is to be kept. A real slice is preferred to a placeholder, and
+ * after a rollback the latest is preferred. */
+static int by_position_and_priority(const void *left, const void *right)
 {
     const slice *a = left, *b = right;
-    int order = by_place(a, b);
-    if (!order && a->is_stand_in != b->is_stand_in)
-        return a->is_stand_in ? 1 : -1;
+    int order = by_position(a, b);
+    if (!order && a->is_placeholder != b->is_placeholder)
+        return a->is_placeholder ? 1 : -1;
     return order ? order : (a->text < b->text) - (a->text > b->text);
 }
 
-static void merge_places(chart *self)
+static void remove_duplicates(timeline *self)
 {
     size_t kept = 0;
     if (self->count)
-        qsort(self->slices, self->count, sizeof(slice), by_place_and_claim);
+        qsort(self->slices, self->count, sizeof(slice), by_position_and_priority);
     for (size_t i = 0; i < self->count; i++)
-        if (!kept || by_place(&self->slices[kept - 1], &self->slices[i]) != 0)
+        if (!kept || by_position(&self->slices[kept - 1], &self->slices[i]) != 0)
             self->slices[kept++] = self->slices[i];
     self->count = kept;
 }
@@ -252,9 +198,9 @@ static void lay_out_tick(slice *slices, size_t count)
     }
 }
 
-static void lay_out(chart *self)
+static void lay_out(timeline *self)
 {
-    merge_places(self);
+    remove_duplicates(self);
     for (size_t first = 0, end = 0; first < self->count; first = end) {
         while (end < self->count && self->slices[end].mark.tick == self->slices[first].mark.tick)
             end++;
@@ -264,36 +210,36 @@ static void lay_out(chart *self)
 
 /* ---- Writing ---- */
 
-typedef struct pen {
+typedef struct event_writer {
     output file;
     covey_json line;
 
-} pen;
+} event_writer;
 
 /* Opens an event on a slice's track. A thread's number is unique among processes too, as Perfetto
  * needs. */
-static void begin_event(pen *out, const char *phase, const slice *on)
+static void begin_event(event_writer *out, const char *phase, const slice *owner)
 {
     covey_json_begin_object(&out->line, NULL);
     covey_json_string(&out->line, "ph", phase);
-    covey_json_whole(&out->line, "pid", (uint32_t)(covey_actor_id(on->track, 0) >> 32) + 1);
-    covey_json_whole(&out->line, "tid", on->thread);
+    covey_json_whole(&out->line, "pid", (uint32_t)(covey_actor_id(owner->track, 0) >> 32) + 1);
+    covey_json_whole(&out->line, "tid", owner->thread);
 }
 
-static void end_event(pen *out)
+static void end_event(event_writer *out)
 {
     covey_json_end(&out->line);
     json_lines_write(&out->file, &out->line);
 }
 
-static void put_time(pen *out, const char *key, double microseconds)
+static void put_time(event_writer *out, const char *key, double microseconds)
 {
     covey_buffer_printf(covey_json_value(&out->line, key), "%.3f", microseconds);
 }
 
-static void write_name(pen *out, const slice *on, const char *what, const char *name)
+static void write_name(event_writer *out, const slice *owner, const char *what, const char *name)
 {
-    begin_event(out, "M", on);
+    begin_event(out, "M", owner);
     covey_json_string(&out->line, "name", what);
     covey_json_begin_object(&out->line, "args");
     covey_json_raw(&out->line, "name", name);
@@ -308,7 +254,7 @@ static int by_track(const void *left, const void *right)
 }
 
 /* Numbers the threads, and names them and their processes. */
-static void write_tracks(pen *out, chart *self)
+static void write_tracks(event_writer *out, timeline *self)
 {
     size_t thread = FIRST_THREAD;
     qsort(self->slices, self->count, sizeof(slice), by_track);
@@ -322,13 +268,13 @@ static void write_tracks(pen *out, chart *self)
         if (is_new)
             write_name(out, next, "thread_name", process + strlen(process) + 1);
     }
-    qsort(self->slices, self->count, sizeof(slice), by_place);
+    qsort(self->slices, self->count, sizeof(slice), by_position);
 }
 
-static void write_arrow_end(pen *out, const char *phase, const slice *on, size_t number)
+static void write_arrow_end(event_writer *out, const char *phase, const slice *owner, size_t number)
 {
-    begin_event(out, phase, on);
-    put_time(out, "ts", on->start + on->length / 2);
+    begin_event(out, phase, owner);
+    put_time(out, "ts", owner->start + owner->length / 2);
     covey_json_string(&out->line, "cat", "mail");
     covey_json_string(&out->line, "name", "mail");
     covey_json_string(&out->line, "bp", "e");
@@ -336,7 +282,7 @@ static void write_arrow_end(pen *out, const char *phase, const slice *on, size_t
     end_event(out);
 }
 
-static void write_slice(pen *out, const chart *self, size_t index)
+static void write_slice(event_writer *out, const timeline *self, size_t index)
 {
     const slice *next = &self->slices[index], *source = NULL;
     begin_event(out, "X", next);
@@ -351,17 +297,18 @@ static void write_slice(pen *out, const chart *self, size_t index)
     slice wanted = {next->trigger.mark,
                     .track = next->sender == COVEY_CLOCK ? next->track : next->sender};
     if (next->trigger.sort == COVEY_TRIGGER_MESSAGE)
-        source = bsearch(&wanted, self->slices, self->count, sizeof wanted, by_place);
+        source = bsearch(&wanted, self->slices, self->count, sizeof wanted, by_position);
     if (source) {
         write_arrow_end(out, "s", source, index + 1);
         write_arrow_end(out, "f", next, index + 1);
     }
 }
 
-exit_status chart_write(chart *self, const args *args)
+/* Writes the timeline to --out, and leaves its slices in order of time. */
+static exit_status timeline_write(timeline *self, const args *args)
 {
     lay_out(self);
-    pen out = {0};
+    event_writer out = {0};
     exit_status status = json_lines_open(&out.file, args, true);
     if (status != STATUS_DONE)
         return status;
@@ -377,3 +324,56 @@ exit_status chart_write(chart *self, const args *args)
     json_lines_write(&out.file, &out.line);
     return json_lines_close(&out.file, &out.line, status);
 }
+
+/* ---- The command ---- */
+
+static exit_status export_messages(const args *args, const covey_trace *trace, exporter *self)
+{
+    tick_range ticks;
+    exit_status status = requested_tick_range(args, trace, &ticks);
+    if (status == STATUS_DONE)
+        status = visit_messages(args, trace, ticks, &self->visitor);
+    if (status == STATUS_DONE && self->timeline.texts.text.failed)
+        status = report_error(STATUS_FAILED, "out of memory; lower --limit");
+    if (status != STATUS_DONE)
+        return status;
+    status = timeline_write(&self->timeline, args);
+    if (status == STATUS_DONE && self->is_truncated)
+        warning("stopped in tick %" PRIu64
+                ", after %s messages; choose fewer with --from, --until, "
+                "--actor or --type, or raise --limit",
+                self->timeline.slices[self->timeline.count - 1].mark.tick,
+                format_grouped(self->messages).text);
+    return status;
+}
+
+static exit_status perform_trace_export(const args *args)
+{
+    exporter self = {{prepare, on_mail, is_done, .wants_triggers = true},
+                     args,
+                     .limit = args->limit.given ? args->limit.value : DEFAULT_LIMIT};
+    covey_trace *trace;
+    exit_status status = open_trace_file(args->trace, &trace);
+    if (status == STATUS_DONE)
+        status = export_messages(args, trace, &self);
+    covey_trace_close(trace);
+    covey_release(NULL, self.timeline.slices);
+    covey_json_clear(&self.timeline.texts);
+    return status;
+}
+
+/* clang-format off */
+const command trace_export_command = {
+    .name = "trace export",
+    .perform = perform_trace_export,
+    .usage = "TRACE [OPTION...]",
+    .help = "Write messages as Chrome trace JSON, for Perfetto",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        &from_tick_option, &until_tick_option, &filter_actor_option, &filter_type_option,
+        OPTION("limit", 0, "N", take_whole, INTO(limit), .low = 1, .high = MAX_OPTION_TICKS,
+            .help = "stop after N messages (default: 100000)"),
+        &text_out_option, &plugin_option, &threads_option, &always_json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

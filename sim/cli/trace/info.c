@@ -1,4 +1,5 @@
-/* `covey trace info` and `covey trace recover`. */
+/* `covey trace info` checks a trace and describes it. `covey trace recover` makes a whole trace
+ * from what is sound in a damaged one. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,14 +11,14 @@
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/trace.h"
 
-typedef struct inventory {
+typedef struct trace_contents {
     const covey_trace_facts *facts;
     const covey_trace_channel *channels;
     size_t channel_count;
     uint64_t messages;
-} inventory;
+} trace_contents;
 
-/* ---- For a program ---- */
+/* ---- covey trace info, as JSON ---- */
 
 static void write_tick_span(covey_json *json, const covey_trace_facts *facts)
 {
@@ -26,9 +27,9 @@ static void write_tick_span(covey_json *json, const covey_trace_facts *facts)
     json_write_hash(json, "hash", facts->last_hash);
 }
 
-static void write_lists(covey_json *json, const inventory *all)
+static void write_lists(covey_json *json, const trace_contents *contents)
 {
-    const covey_trace_facts *facts = all->facts;
+    const covey_trace_facts *facts = contents->facts;
     covey_json_begin_array(json, "overrides");
     for (size_t i = 0; i < facts->override_count; i++)
         covey_json_string(json, NULL, facts->overrides[i]);
@@ -50,18 +51,18 @@ static void write_lists(covey_json *json, const inventory *all)
         covey_json_whole(json, facts->messages[i].name, facts->messages[i].count);
     covey_json_end(json);
     covey_json_begin_object(json, "channels");
-    for (size_t i = 0; i < all->channel_count; i++) {
-        covey_json_begin_object(json, all->channels[i].name);
-        covey_json_whole(json, "records", all->channels[i].records);
-        covey_json_whole(json, "bytes", all->channels[i].bytes);
+    for (size_t i = 0; i < contents->channel_count; i++) {
+        covey_json_begin_object(json, contents->channels[i].name);
+        covey_json_whole(json, "records", contents->channels[i].records);
+        covey_json_whole(json, "bytes", contents->channels[i].bytes);
         covey_json_end(json);
     }
     covey_json_end(json);
 }
 
-static exit_status print_json(const inventory *all)
+static exit_status print_json(const trace_contents *contents)
 {
-    const covey_trace_facts *facts = all->facts;
+    const covey_trace_facts *facts = contents->facts;
     covey_json json = {0};
     covey_json_begin_object(&json, NULL);
     covey_json_string(&json, "scenario", facts->files[0].path);
@@ -76,12 +77,12 @@ static exit_status print_json(const inventory *all)
     covey_json_whole(&json, "snapshots", facts->snapshots);
     covey_json_whole(&json, "snapshot_every", facts->snapshot_every);
     covey_json_whole(&json, "rollbacks", facts->rollbacks);
-    covey_json_whole(&json, "messages", all->messages);
-    write_lists(&json, all);
+    covey_json_whole(&json, "messages", contents->messages);
+    write_lists(&json, contents);
     return print_json_result(stdout, &json);
 }
 
-/* ---- For a person ---- */
+/* ---- covey trace info, as text ---- */
 
 static void print_named(const char *label, const char *name)
 {
@@ -107,9 +108,9 @@ static void print_origin(const covey_trace_facts *facts)
     }
 }
 
-static void print_text(const inventory *all)
+static void print_text(const trace_contents *contents)
 {
-    const covey_trace_facts *facts = all->facts;
+    const covey_trace_facts *facts = contents->facts;
     print_origin(facts);
     printf("ticks      %s to %s%s%s\n", format_grouped(facts->first_tick).text,
            format_grouped(facts->last_tick).text, facts->realtime ? ", in real time" : "",
@@ -124,13 +125,13 @@ static void print_text(const inventory *all)
     printf("size       %s bytes, in format %" PRIu32 " by %s\n", format_grouped(facts->size).text,
            facts->format, facts->writer);
     printf("\n%-24s%16s%24s\n", "channel", "records", "uncompressed bytes");
-    for (const covey_trace_channel *next = all->channels; next < all->channels + all->channel_count;
-         next++)
+    for (const covey_trace_channel *next = contents->channels;
+         next < contents->channels + contents->channel_count; next++)
         if (next->records)
             printf("%-24s%16s%24s\n", next->name, format_grouped(next->records).text,
                    format_grouped(next->bytes).text);
     printf("\n%-24s%16s\n", facts->has_messages ? "messages (captured)" : "messages",
-           format_grouped(all->messages).text);
+           format_grouped(contents->messages).text);
     for (size_t i = 0; i < facts->type_count; i++)
         printf("  %-22s%16s\n", facts->messages[i].name,
                format_grouped(facts->messages[i].count).text);
@@ -138,16 +139,16 @@ static void print_text(const inventory *all)
 
 static exit_status describe(const args *args, covey_trace *trace)
 {
-    inventory all = {.facts = covey_trace_facts_of(trace)};
+    trace_contents contents = {.facts = covey_trace_facts_of(trace)};
     covey_error error;
-    if (covey_trace_check(trace, &all.channels, &all.channel_count, &error) != COVEY_OK)
+    if (covey_trace_check(trace, &contents.channels, &contents.channel_count, &error) != COVEY_OK)
         return report_library_error(&error);
-    for (size_t i = 0; i < all.facts->type_count; i++)
-        all.messages += all.facts->messages[i].count;
+    for (size_t i = 0; i < contents.facts->type_count; i++)
+        contents.messages += contents.facts->messages[i].count;
     if (args->json)
-        return print_json(&all);
+        return print_json(&contents);
     if (!args->quiet)
-        print_text(&all);
+        print_text(&contents);
     return STATUS_DONE;
 }
 
@@ -174,7 +175,7 @@ const command trace_info_command = {
 };
 /* clang-format on */
 
-/* ---- Recovering ---- */
+/* ---- covey trace recover ---- */
 
 static exit_status print_recovery(const args *args, const covey_trace_facts *facts, FILE *stream)
 {

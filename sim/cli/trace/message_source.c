@@ -1,3 +1,4 @@
+/* Reads a trace's captured messages, or makes them again by replaying it with a tap. */
 #include "sim/cli/trace/message_source.h"
 
 #include <inttypes.h>
@@ -5,6 +6,8 @@
 
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/trace.h"
+
+/* ---- Ranges of ticks ---- */
 
 tick_range trace_tick_range(const covey_trace *trace)
 {
@@ -32,12 +35,15 @@ exit_status requested_tick_range(const args *args, const covey_trace *trace, tic
     return STATUS_DONE;
 }
 
+/* ---- Replaying ---- */
+
 static covey_status replay(const args *args, const covey_trace *trace, uint64_t from,
                            uint64_t until, covey_world **world, covey_error *error)
 {
     covey_options options = args_world_options(args);
     covey_replay_options replaying = {.struct_size = sizeof replaying, .world = &options};
-    /* Opening warns of a changed plugin. The ticks gave their warnings when they were recorded. */
+    /* Warnings are shown while opening, which can find a changed plugin. They are muted for the
+     * ticks, which gave their warnings when they were recorded. */
     warnings_mute_worlds(false);
     covey_status status = covey_world_replay(world, trace, from, until, &replaying, error);
     warnings_mute_worlds(true);
@@ -61,9 +67,12 @@ covey_status replay_at(const args *args, const covey_trace *trace, uint64_t tick
 
 exit_status check_resources(const covey_error *error)
 {
-    bool is_short = error->status == COVEY_ERROR_MEMORY || error->status == COVEY_ERROR_SYSTEM;
-    return is_short ? report_library_error(error) : STATUS_DONE;
+    bool lacks_resources =
+        error->status == COVEY_ERROR_MEMORY || error->status == COVEY_ERROR_SYSTEM;
+    return lacks_resources ? report_library_error(error) : STATUS_DONE;
 }
+
+/* ---- Visiting messages ---- */
 
 bool has_usable_capture(const covey_trace *trace)
 {
@@ -71,13 +80,13 @@ bool has_usable_capture(const covey_trace *trace)
     return facts->has_messages && !facts->rollbacks;
 }
 
-static bool wants_more(message_visitor *message_visitor)
+static bool wants_more(message_visitor *visitor)
 {
-    return !message_visitor->is_done || !message_visitor->is_done(message_visitor);
+    return !visitor->is_done || !visitor->is_done(visitor);
 }
 
-static exit_status read_capture(const covey_trace *trace, tick_range ticks,
-                                message_visitor *message_visitor)
+static exit_status visit_capture(const covey_trace *trace, tick_range ticks,
+                                 message_visitor *visitor)
 {
     covey_capture *capture;
     covey_error error = {0};
@@ -85,72 +94,69 @@ static exit_status read_capture(const covey_trace *trace, tick_range ticks,
     const covey_mail *mail;
     if (covey_capture_open(&capture, trace, ticks.from, ticks.until, &error) != COVEY_OK)
         return report_library_error(&error);
-    for (bool is_first = true; status == STATUS_DONE && wants_more(message_visitor) &&
+    for (bool is_first = true; status == STATUS_DONE && wants_more(visitor) &&
                                covey_capture_next(capture, &mail, &error) == COVEY_OK && mail;
          is_first = false) {
-        if (is_first && message_visitor->prepare)
-            status = message_visitor->prepare(message_visitor, covey_capture_names(capture));
+        if (is_first && visitor->prepare)
+            status = visitor->prepare(visitor, covey_capture_names(capture));
         if (status == STATUS_DONE)
-            message_visitor->on_mail(message_visitor, covey_capture_names(capture), mail);
+            visitor->on_mail(visitor, covey_capture_names(capture), mail);
     }
     covey_capture_close(capture);
     return error.status == COVEY_OK ? status : report_library_error(&error);
 }
 
-typedef struct relay {
-    message_visitor *message_visitor;
+typedef struct tap_target {
+    message_visitor *visitor;
     covey_runtime *runtime;
-} relay;
+} tap_target;
 
-static void pass_on(void *user, const covey_mail *mail)
+static void forward_mail(void *user, const covey_mail *mail)
 {
-    const relay *to = user;
-    to->message_visitor->on_mail(to->message_visitor, to->runtime, mail);
+    const tap_target *to = user;
+    to->visitor->on_mail(to->visitor, to->runtime, mail);
 }
 
-static exit_status run_through(const args *args, const covey_trace *trace, covey_world *world,
-                               message_visitor *message_visitor)
+static exit_status step_to_end(const args *args, const covey_trace *trace, covey_world *world,
+                               message_visitor *visitor)
 {
     covey_status status = COVEY_OK;
-    while (status == COVEY_OK && !covey_world_replay_has_ended(world) &&
-           wants_more(message_visitor))
+    while (status == COVEY_OK && !covey_world_replay_has_ended(world) && wants_more(visitor))
         status = covey_world_step(world, 1);
     const char *recorded_failure = covey_trace_facts_of(trace)->failure;
     const covey_error *error = covey_world_error(world);
     if (status == COVEY_OK || (recorded_failure && strcmp(recorded_failure, error->message) == 0))
         return STATUS_DONE;
-    exit_status ending = report_library_error(error);
+    exit_status reported = report_library_error(error);
     if (status == COVEY_ERROR_DIFFERENCE)
         explain_difference(args, trace, covey_world_tick(world));
-    return ending;
+    return reported;
 }
 
-static exit_status make_again(const args *args, const covey_trace *trace, tick_range ticks,
-                              message_visitor *message_visitor)
+static exit_status visit_by_replay(const args *args, const covey_trace *trace, tick_range ticks,
+                                   message_visitor *visitor)
 {
     covey_world *world;
     covey_error error;
     if (replay_range(args, trace, ticks, &world, &error) != COVEY_OK)
         return report_library_error(&error);
-    relay to = {message_visitor, covey_world_runtime(world)};
-    covey_tap_options options = {sizeof options, pass_on, &to, message_visitor->wants_triggers};
+    tap_target to = {visitor, covey_world_runtime(world)};
+    covey_tap_options options = {sizeof options, forward_mail, &to, visitor->wants_triggers};
     covey_tap *tap;
-    exit_status status = message_visitor->prepare
-                             ? message_visitor->prepare(message_visitor, to.runtime)
-                             : STATUS_DONE;
-    if (status == STATUS_DONE && message_visitor->on_mail &&
+    exit_status status = visitor->prepare ? visitor->prepare(visitor, to.runtime) : STATUS_DONE;
+    if (status == STATUS_DONE && visitor->on_mail &&
         covey_runtime_add_tap(to.runtime, &options, &tap) != COVEY_OK)
         status = report_library_error(covey_runtime_error(to.runtime));
     if (status == STATUS_DONE)
-        status = run_through(args, trace, world, message_visitor);
+        status = step_to_end(args, trace, world, visitor);
     covey_world_close(world);
     return status;
 }
 
 exit_status visit_messages(const args *args, const covey_trace *trace, tick_range ticks,
-                           message_visitor *message_visitor)
+                           message_visitor *visitor)
 {
-    if (has_usable_capture(trace) && message_visitor->on_mail && !message_visitor->wants_triggers)
-        return read_capture(trace, ticks, message_visitor);
-    return make_again(args, trace, ticks, message_visitor);
+    if (has_usable_capture(trace) && visitor->on_mail && !visitor->wants_triggers)
+        return visit_capture(trace, ticks, visitor);
+    return visit_by_replay(args, trace, ticks, visitor);
 }

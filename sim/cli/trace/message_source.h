@@ -1,46 +1,58 @@
-/* A trace's messages over a stretch of ticks, whether they were captured or are made again. */
+/* Gets a trace's messages for a range of ticks, either by reading those that were captured or by
+ * running the ticks again. */
 #ifndef COVEY_SIM_CLI_TRACE_MESSAGE_SOURCE_H
 #define COVEY_SIM_CLI_TRACE_MESSAGE_SOURCE_H
 
 #include "sim/cli/common/args.h"
 
-/* Ticks that have messages, inclusive. It is empty for a trace in which no tick ran. */
+/* ---- Ranges of ticks ---- */
+
+/* Both ends are included. The range is empty for a trace in which no tick ran. */
 typedef struct tick_range {
     uint64_t from, until;
 } tick_range;
 
-/* From the tick after the first snapshot to the last, or to the one that failed. */
+/* Returns the ticks that have messages. They go from the tick after the first snapshot to the last
+ * tick, or to the tick that failed. */
 tick_range trace_tick_range(const covey_trace *trace);
-/* The part of that which --from and --until ask for. */
+
+/* Finds the part of that range which --from and --until ask for. */
 exit_status requested_tick_range(const args *args, const covey_trace *trace, tick_range *ticks);
 
-/* As covey_world_replay, for a world whose steps are those ticks. It complains of nothing. */
+/* ---- Replaying, without printing errors ---- */
+
+/* Opens a world whose steps will be those ticks. */
 covey_status replay_range(const args *args, const covey_trace *trace, tick_range ticks,
                           covey_world **world, covey_error *error);
 
-/* The same for a world that is at one tick. */
+/* Opens a world as it was after one tick. */
 covey_status replay_at(const args *args, const covey_trace *trace, uint64_t tick,
                        covey_world **world, covey_error *error);
 
-/* For a search that can go on without a trace that does not replay. It must still stop if the error
- * is a lack of memory, threads or descriptors, and then this complains. */
+/* Reports an error only if it is a lack of memory, threads or descriptors. A search must stop for
+ * those, although it can go on without a trace that does not replay. */
 exit_status check_resources(const covey_error *error);
 
-/* Whether to read messages from the file. Rollbacks leave there what a seek would pass over. */
+/* ---- Visiting messages ---- */
+
+/* Returns whether messages can be read from the file. A trace with rollbacks does not qualify,
+ * since it also holds the messages of ticks that were undone. */
 bool has_usable_capture(const covey_trace *trace);
 
+/* Callbacks for visit_messages(), any of which may be NULL. A user makes this the first member of
+ * its own struct. `names` is a runtime in which ids and types can be looked up. */
 typedef struct message_visitor {
-    /* Called before the first message, to look up names or to add a tap. May be NULL. */
+    /* Called before the first message, to look up names or to add a tap. */
     exit_status (*prepare)(struct message_visitor *self, covey_runtime *names);
-    /* May be NULL, and then the ticks are always run again. */
+    /* Called for each batch of messages. If it is NULL, the ticks are always run again. */
     void (*on_mail)(struct message_visitor *self, covey_runtime *names, const covey_mail *mail);
-    /* Asked between ticks or records. May be NULL. */
+    /* Called between ticks or batches. It returns true to stop early. */
     bool (*is_done)(struct message_visitor *self);
-    bool wants_triggers;
+    bool wants_triggers; /* the cause of each message, which only running again can give */
 } message_visitor;
 
-/* A run that fails as the recorded one did is no error here. */
+/* Visits the messages of those ticks. It is no error if the run fails as the recorded one did. */
 exit_status visit_messages(const args *args, const covey_trace *trace, tick_range ticks,
-                           message_visitor *message_visitor);
+                           message_visitor *visitor);
 
 #endif

@@ -1,7 +1,8 @@
-/* `covey replay --actor`: one actor, fed its mail with no other running.
+/* `covey replay --actor` runs one actor on its recorded mail, with no other actor running.
  *
- * The whole run is made again in a child process, which sends the actor's scenes down a pipe. A
- * debugger stays with the parent, where that one actor's handlers are all that is ever called. */
+ * A child process replays the whole run, and sends the actor's scenes down a pipe. The parent
+ * rehearses them. A debugger stays with the parent, where only that actor's handlers are ever
+ * called. */
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -19,42 +20,43 @@
 
 /* ---- The child ---- */
 
-typedef struct feeder {
-    message_visitor message_visitor;
+typedef struct scene_sender {
+    message_visitor visitor;
     covey_id actor;
     FILE *pipe;
-} feeder;
+} scene_sender;
 
 static void send_scene(void *user, const void *scene, size_t size)
 {
-    feeder *self = user;
+    scene_sender *self = user;
     if (fwrite(&size, sizeof size, 1, self->pipe) == 1)
         (void)fwrite(scene, 1, size, self->pipe);
 }
 
-static exit_status follow_actor(message_visitor *message_visitor, covey_runtime *runtime)
+static exit_status follow_actor(message_visitor *visitor, covey_runtime *runtime)
 {
-    feeder *self = (feeder *)message_visitor;
+    scene_sender *self = (scene_sender *)visitor;
     covey_tap *tap;
     if (covey_runtime_follow(runtime, self->actor, send_scene, self, &tap) != COVEY_OK)
         return report_library_error(covey_runtime_error(runtime));
     return STATUS_DONE;
 }
 
-static bool has_lost_parent(message_visitor *message_visitor)
+static bool has_lost_parent(message_visitor *visitor)
 {
-    feeder *self = (feeder *)message_visitor;
+    scene_sender *self = (scene_sender *)visitor;
     struct pollfd end = {.fd = fileno(self->pipe)};
     return fflush(self->pipe) != 0 || ferror(self->pipe) || poll(&end, 1, 0) > 0;
 }
 
-/* A debugger's own interrupt reaches this process too, which must outlast it. */
-static _Noreturn void feed(const args *args, const covey_trace *trace, tick_range ticks,
-                           covey_id actor, int descriptor)
+/* The child ignores SIGINT, because a debugger's interrupt reaches it too and must not end it. */
+static _Noreturn void run_child(const args *args, const covey_trace *trace, tick_range ticks,
+                                covey_id actor, int descriptor)
 {
     (void)signal(SIGINT, SIG_IGN);
-    feeder self = {{follow_actor, .is_done = has_lost_parent}, actor, fdopen(descriptor, "w")};
-    exit_status status = self.pipe ? visit_messages(args, trace, ticks, &self.message_visitor)
+    scene_sender self = {
+        {follow_actor, .is_done = has_lost_parent}, actor, fdopen(descriptor, "w")};
+    exit_status status = self.pipe ? visit_messages(args, trace, ticks, &self.visitor)
                                    : report_error(STATUS_FAILED, "out of memory");
     if (self.pipe)
         (void)fclose(self.pipe);
@@ -86,16 +88,16 @@ static exit_status rehearse_all(covey_runtime *runtime, int descriptor, covey_re
                : report_error(STATUS_FAILED, "%s", covey_runtime_error(runtime)->message);
 }
 
-static exit_status await_feeder(pid_t child)
+static exit_status wait_for_child(pid_t child)
 {
-    int ending = 0;
-    while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
+    int wait_status = 0;
+    while (waitpid(child, &wait_status, 0) < 0 && errno == EINTR)
         continue;
-    if (WIFSIGNALED(ending))
+    if (WIFSIGNALED(wait_status))
         return report_error(STATUS_FAILED,
                             "the whole run, which makes the mail, ended on a signal: %s",
-                            strsignal(WTERMSIG(ending)));
-    return (exit_status)WEXITSTATUS(ending);
+                            strsignal(WTERMSIG(wait_status)));
+    return (exit_status)WEXITSTATUS(wait_status);
 }
 
 static exit_status run_both(const args *args, const covey_trace *trace, tick_range ticks,
@@ -111,7 +113,7 @@ static exit_status run_both(const args *args, const covey_trace *trace, tick_ran
     pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
-        feed(args, trace, ticks, actor, ends[1]);
+        run_child(args, trace, ticks, actor, ends[1]);
     }
     int cause = errno;
     close(ends[1]);
@@ -120,8 +122,8 @@ static exit_status run_both(const args *args, const covey_trace *trace, tick_ran
         return report_error(STATUS_FAILED, "cannot start a process: %s", strerror(cause));
     }
     exit_status status = rehearse_all(runtime, ends[0], rehearsal);
-    exit_status feeding = await_feeder(child);
-    return status == STATUS_DONE ? feeding : status;
+    exit_status child_status = wait_for_child(child);
+    return status == STATUS_DONE ? child_status : status;
 }
 
 static exit_status print_json(const char *actor, const covey_rehearsal *rehearsal)
@@ -136,7 +138,8 @@ static exit_status print_json(const char *actor, const covey_rehearsal *rehearsa
     return print_json_result(stdout, &json);
 }
 
-static exit_status conclude(const args *args, tick_range ticks, const covey_rehearsal *rehearsal)
+static exit_status print_result(const args *args, tick_range ticks,
+                                const covey_rehearsal *rehearsal)
 {
     if (!rehearsal->rounds)
         return report_error(
@@ -162,19 +165,19 @@ exit_status replay_actor(const args *args, const covey_trace *trace)
             "--actor runs no world to measure; leave out --trajectory, --metrics and "
             "--stats");
     /* With one thread this world starts none, so the process can still be forked. */
-    struct args solo = *args;
-    solo.threads = (whole_arg){true, 1};
+    struct args one_thread = *args;
+    one_thread.threads = (whole_arg){true, 1};
     covey_world *world = NULL;
     covey_rehearsal rehearsal = {0};
     tick_range ticks;
     exit_status status = requested_tick_range(args, trace, &ticks);
     if (status == STATUS_DONE)
-        status = open_replay(&solo, trace, COVEY_TRACE_START, COVEY_TRACE_END, &world);
+        status = open_replay(&one_thread, trace, COVEY_TRACE_START, COVEY_TRACE_END, &world);
     if (status == STATUS_DONE)
         status = run_both(args, trace, ticks, covey_world_runtime(world), &rehearsal);
     covey_world_close(world);
     if (status == STATUS_DONE)
-        status = conclude(args, ticks, &rehearsal);
+        status = print_result(args, ticks, &rehearsal);
     const covey_trace_facts *facts = covey_trace_facts_of(trace);
     if (status == STATUS_DONE && ticks.until > facts->last_tick)
         return report_error(STATUS_FAILED, "the recorded run failed: %s", facts->failure);

@@ -1,22 +1,23 @@
-/* `covey trace state`. */
+/* `covey trace state` prints the state of an actor, a service, or each actor of a kind or group, as
+ * JSON Lines. */
 #include "sim/cli/common/command.h"
-#include "sim/cli/trace/dump.h"
+#include "sim/cli/trace/messages.h"
 #include "sim/cli/trace/trace.h"
 
-typedef struct portrait {
+typedef struct state_printer {
     covey_runtime *runtime;
     output file;
     covey_json json;
-} portrait;
+} state_printer;
 
-static void begin_line(portrait *self, covey_id id)
+static void begin_line(state_printer *self, covey_id id)
 {
     covey_json_begin_object(&self->json, NULL);
     covey_json_whole(&self->json, "tick", covey_runtime_tick(self->runtime));
     json_write_id(&self->json, "actor", self->runtime, id);
 }
 
-static void end_line(portrait *self, covey_id id)
+static void end_line(state_printer *self, covey_id id)
 {
     covey_blob bulletin = covey_runtime_bulletin(self->runtime, id);
     if (bulletin) {
@@ -26,14 +27,14 @@ static void end_line(portrait *self, covey_id id)
     json_lines_write(&self->file, &self->json);
 }
 
-static void put_record(portrait *self, const char *key, const covey_layout *layout,
-                       const void *record)
+static void write_record(state_printer *self, const char *key, const covey_layout *layout,
+                         const void *record)
 {
     static const unsigned char zeros[COVEY_MAX_LAYOUT_SIZE];
     json_write_record(&self->json, key, self->runtime, layout, record ? record : zeros);
 }
 
-static void put_groups(portrait *self, covey_id actor)
+static void write_groups(state_printer *self, covey_id actor)
 {
 
     covey_id group;
@@ -45,20 +46,20 @@ static void put_groups(portrait *self, covey_id actor)
 }
 
 /* A service may still remember an actor that has stopped. */
-static void put_ledger_entries(portrait *self, covey_id actor)
+static void write_ledger_entries(state_printer *self, covey_id actor)
 {
     covey_id service;
     covey_json_begin_object(&self->json, "ledgers");
     for (size_t i = 0; (service = covey_runtime_kind_at(self->runtime, i)); i++) {
         const void *entry = covey_runtime_ledger_entry(self->runtime, service, actor);
         if (entry)
-            put_record(self, covey_runtime_kind_name(self->runtime, service),
-                       covey_runtime_layout(self->runtime, service), entry);
+            write_record(self, covey_runtime_kind_name(self->runtime, service),
+                         covey_runtime_layout(self->runtime, service), entry);
     }
     covey_json_end(&self->json);
 }
 
-static void print_actor(portrait *self, covey_id actor)
+static void print_actor(state_printer *self, covey_id actor)
 {
     const void *state = covey_runtime_state(self->runtime, actor);
     const covey_layout *annex = covey_runtime_annex_layout(self->runtime, actor);
@@ -67,15 +68,15 @@ static void print_actor(portrait *self, covey_id actor)
     begin_line(self, actor);
     covey_json_string(&self->json, "status", state ? "alive" : is_born ? "stopped" : "unborn");
     if (state)
-        put_record(self, "state", covey_runtime_layout(self->runtime, actor), state);
+        write_record(self, "state", covey_runtime_layout(self->runtime, actor), state);
     if (state && annex)
-        put_record(self, "annex", annex, covey_runtime_annex(self->runtime, actor));
-    put_groups(self, actor);
-    put_ledger_entries(self, actor);
+        write_record(self, "annex", annex, covey_runtime_annex(self->runtime, actor));
+    write_groups(self, actor);
+    write_ledger_entries(self, actor);
     end_line(self, actor);
 }
 
-static void print_service(portrait *self, covey_id service)
+static void print_service(state_printer *self, covey_id service)
 {
     const covey_layout *layout = covey_runtime_layout(self->runtime, service);
     char name[COVEY_NAME_ROOM];
@@ -84,13 +85,13 @@ static void print_service(portrait *self, covey_id service)
     covey_json_begin_object(&self->json, "ledger");
     for (covey_span span = {0}; covey_runtime_view(self->runtime, service, &span);)
         for (size_t i = 0; i < span.count; i++)
-            put_record(self, covey_runtime_name(self->runtime, span.first + i, name, sizeof name),
-                       layout, (const char *)span.records + i * layout->size);
+            write_record(self, covey_runtime_name(self->runtime, span.first + i, name, sizeof name),
+                         layout, (const char *)span.records + i * layout->size);
     covey_json_end(&self->json);
     end_line(self, service);
 }
 
-static void print_members(portrait *self, covey_id group)
+static void print_members(state_printer *self, covey_id group)
 {
     covey_id kind;
     for (size_t k = 0; (kind = covey_runtime_kind_at(self->runtime, k)); k++) {
@@ -104,7 +105,7 @@ static void print_members(portrait *self, covey_id group)
 
 static exit_status print_state(const args *args, covey_runtime *runtime)
 {
-    portrait self = {.runtime = runtime};
+    state_printer self = {.runtime = runtime};
     covey_id id;
     covey_error error;
     if (covey_runtime_find(runtime, args->actor, &id, &error) != COVEY_OK)

@@ -1,3 +1,4 @@
+/* Wraps the library's calls that open, replay and record a trace, and reports their errors. */
 #include "sim/cli/trace/trace.h"
 
 #include <inttypes.h>

@@ -1,30 +1,30 @@
-/* `covey trace dump --why`: a message, its cause, the cause of that, and so on.
+/* `covey trace dump --why` prints a message, its cause, the cause of that, and so on.
  *
- * Causes are found by running ticks again, and only forwards. So each pass runs a window of ticks
- * that ends at the oldest message found so far, and walks back through what it remembers of them. A
- * last pass picks up the contents of the messages in the chain. */
+ * Causes are found by running ticks again, which can only be done forwards. So each pass runs a
+ * window of ticks that ends at the oldest message found so far, and then walks back through the
+ * triggers that it saved. A last pass collects the contents of the messages in the chain. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "sim/cli/common/warnings.h"
-#include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/message_source.h"
+#include "sim/cli/trace/messages.h"
 #include "sim/cli/trace/trace.h"
 
-#define USUAL_LIMIT 1000
+#define DEFAULT_LIMIT 1000
 #define WINDOW_GROWTH 8
-#define MOST_REMEMBERED ((size_t)1 << 21)
+#define MAX_TRIGGERS ((size_t)1 << 21)
 
 /* ---- The triggers of a window ---- */
 
 typedef struct round_start {
     covey_postmark mark;
-    size_t first; /* among the triggers */
+    size_t first; /* the index of its first trigger */
 } round_start;
 
 typedef struct window {
-    message_visitor message_visitor;
-    covey_postmark last; /* nothing later is wanted */
+    message_visitor visitor;
+    covey_postmark last; /* later messages are ignored */
     round_start *rounds;
     size_t round_count, round_capacity;
     covey_trigger *triggers;
@@ -32,7 +32,7 @@ typedef struct window {
     bool has_failed;
 } window;
 
-static void forget_older_half(window *self)
+static void drop_older_half(window *self)
 {
     size_t dropped = self->round_count / 2, first = self->rounds[dropped].first;
     self->count -= first;
@@ -45,12 +45,13 @@ static void forget_older_half(window *self)
 
 static bool begin_round(window *self, covey_postmark mark)
 {
-    /* A round that comes again has been rolled back to. */
+    /* If a round comes again, the trace has rolled back, and the rounds from there on are
+     * dropped. */
     while (self->round_count &&
            compare_postmarks(self->rounds[self->round_count - 1].mark, mark) >= 0)
         self->count = self->rounds[--self->round_count].first;
-    if (self->count > MOST_REMEMBERED)
-        forget_older_half(self);
+    if (self->count > MAX_TRIGGERS)
+        drop_older_half(self);
     if (!covey_reserve(NULL, &self->rounds, &self->round_capacity, self->round_count + 1,
                        sizeof *self->rounds))
         return false;
@@ -58,9 +59,9 @@ static bool begin_round(window *self, covey_postmark mark)
     return true;
 }
 
-static void remember(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
+static void save_triggers(message_visitor *visitor, covey_runtime *names, const covey_mail *mail)
 {
-    window *self = (window *)message_visitor;
+    window *self = (window *)visitor;
     (void)names;
     if (self->has_failed || compare_postmarks(mail->mark, self->last) > 0)
         return;
@@ -73,8 +74,8 @@ static void remember(message_visitor *message_visitor, covey_runtime *names, con
     self->count += mail->count;
 }
 
-/* NULL if the window has no such message. */
-static const covey_trigger *recall(const window *self, covey_postmark mark)
+/* Returns NULL if the window has no such message. */
+static const covey_trigger *find_trigger(const window *self, covey_postmark mark)
 {
     size_t low = 0, high = self->round_count;
     while (low < high) {
@@ -103,24 +104,26 @@ typedef struct chain_link {
     covey_json json;
 } chain_link;
 
-/* The newest message first. */
+/* The links are in order from the newest message to the oldest. */
 typedef struct chain {
-    message_visitor message_visitor;
+    message_visitor visitor;
     chain_link *links;
     size_t count, capacity, limit;
 } chain;
 
-static bool is_whole(const chain *self)
+static bool is_complete(const chain *self)
 {
     return self->count == self->limit ||
            (self->count && self->links[self->count - 1].trigger.sort != COVEY_TRIGGER_MESSAGE);
 }
 
-/* Adds links for as long as the window knows them, and leaves `next` at the one that it does not.
- * A message that was waiting when the window began is left to a wider one, if there can be that. */
-static bool follow(chain *self, const window *seen, bool can_widen, covey_postmark *next)
+/* Adds links for as long as the window has them, and leaves `next` at the first that it lacks. A
+ * message that was already waiting when the window began is left for a wider window, if there can
+ * be one. Returns false if memory runs out. */
+static bool extend_chain(chain *self, const window *seen, bool can_widen, covey_postmark *next)
 {
-    for (const covey_trigger *trigger; !is_whole(self) && (trigger = recall(seen, *next));) {
+    for (const covey_trigger *trigger;
+         !is_complete(self) && (trigger = find_trigger(seen, *next));) {
         if (trigger->sort == COVEY_TRIGGER_UNKNOWN && can_widen)
             break;
         if (!covey_reserve(NULL, &self->links, &self->capacity, self->count + 1,
@@ -143,19 +146,20 @@ static exit_status find_chain(const args *args, const covey_trace *trace, covey_
                               chain *self)
 {
     const tick_range whole = trace_tick_range(trace);
-    window seen = {.message_visitor = {.on_mail = remember, .wants_triggers = true}};
+    window seen = {.visitor = {.on_mail = save_triggers, .wants_triggers = true}};
     exit_status status = STATUS_DONE;
     if (next.tick < whole.from || next.tick > whole.until)
         return refuse_id(args);
-    for (uint64_t width = 1; status == STATUS_DONE && !is_whole(self);) {
+    for (uint64_t width = 1; status == STATUS_DONE && !is_complete(self);) {
         bool can_widen = next.tick - whole.from >= width;
         tick_range ticks = {can_widen ? next.tick - width + 1 : whole.from, next.tick};
         seen.last = next;
         seen.count = seen.round_count = 0;
-        status = visit_messages(args, trace, ticks, &seen.message_visitor);
-        if (status == STATUS_DONE && !seen.has_failed && !recall(&seen, next))
+        status = visit_messages(args, trace, ticks, &seen.visitor);
+        if (status == STATUS_DONE && !seen.has_failed && !find_trigger(&seen, next))
             status = refuse_id(args);
-        if (status == STATUS_DONE && (seen.has_failed || !follow(self, &seen, can_widen, &next)))
+        if (status == STATUS_DONE &&
+            (seen.has_failed || !extend_chain(self, &seen, can_widen, &next)))
             status = report_error(STATUS_FAILED, "out of memory");
         width *= can_widen ? WINDOW_GROWTH : 1;
     }
@@ -181,9 +185,9 @@ static void describe_link(chain_link *link, covey_runtime *names, const covey_ma
     covey_json_end(&link->json);
 }
 
-static void describe(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
+static void describe_links(message_visitor *visitor, covey_runtime *names, const covey_mail *mail)
 {
-    chain *self = (chain *)message_visitor;
+    chain *self = (chain *)visitor;
     size_t low = 0, high = self->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -226,13 +230,13 @@ exit_status print_causes(const args *args, const covey_trace *trace)
             STATUS_BAD_INPUT,
             "--why chooses its own messages; leave out --from, --until, --actor and "
             "--type");
-    chain self = {.message_visitor.on_mail = describe,
-                  .limit = args->limit.given ? args->limit.value : USUAL_LIMIT};
+    chain self = {.visitor.on_mail = describe_links,
+                  .limit = args->limit.given ? args->limit.value : DEFAULT_LIMIT};
     exit_status status = find_chain(args, trace, mark, &self);
     if (status == STATUS_DONE && self.count)
         status = visit_messages(args, trace,
                                 (tick_range){self.links[self.count - 1].mark.tick, mark.tick},
-                                &self.message_visitor);
+                                &self.visitor);
     if (status == STATUS_DONE && self.count)
         status = print_chain(args, &self);
     for (size_t i = 0; i < self.count; i++)

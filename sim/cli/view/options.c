@@ -1,3 +1,4 @@
+/* Parses the options that say how something is to be shown. */
 #include "sim/cli/view/options.h"
 
 #include <math.h>
@@ -5,18 +6,18 @@
 #include <string.h>
 #include <strings.h>
 
-#define USUAL_MEGABYTES 20
-#define USUAL_TRAIL 20
-#define LEAST_SIDE 16
-#define MOST_SIDE 8192
+#define DEFAULT_MEGABYTES 20
+#define DEFAULT_TRAIL 20
+#define MIN_SIDE 16
+#define MAX_SIDE 8192
 /* A GIF's delays are in hundredths of a second, and browsers play a delay of 1 as if it were 10. */
-#define MOST_GIF_FPS 50
+#define MAX_GIF_FPS 50
 
 view_format view_format_of(const char *path)
 {
     static const struct {
         const char *ending;
-        view_format view_format;
+        view_format format;
     } endings[] = {{".html", VIEW_HTML},
                    {".htm", VIEW_HTML},
                    {".png", VIEW_PNG},
@@ -25,14 +26,14 @@ view_format view_format_of(const char *path)
     const char *ending = path ? strrchr(path, '.') : NULL;
     for (size_t i = 0; ending && i < COVEY_COUNT(endings); i++)
         if (strcasecmp(ending, endings[i].ending) == 0)
-            return endings[i].view_format;
+            return endings[i].format;
     return VIEW_UNKNOWN;
 }
 
-/* Two numbers with one of the `joiners` between them. */
-static bool read_pair(const char *text, const char *joiners, double pair[2])
+/* Reads two numbers with one of the `separators` between them. */
+static bool read_pair(const char *text, const char *separators, double pair[2])
 {
-    size_t length = strcspn(text, joiners);
+    size_t length = strcspn(text, separators);
     char first[32], *end, *last;
     if (!length || length >= sizeof first || !text[length])
         return false;
@@ -45,7 +46,7 @@ static bool read_pair(const char *text, const char *joiners, double pair[2])
 
 static bool is_side(double side)
 {
-    return side >= LEAST_SIDE && side <= MOST_SIDE && side == floor(side);
+    return side >= MIN_SIDE && side <= MAX_SIDE && side == floor(side);
 }
 
 static exit_status read_size(const char *text, style *style)
@@ -55,10 +56,10 @@ static exit_status read_size(const char *text, style *style)
         return report_error(STATUS_BAD_INPUT,
                             "--size must be a width and a height from %d to %d pixels, as in "
                             "1280x720, not '%s'",
-                            LEAST_SIDE, MOST_SIDE, text);
+                            MIN_SIDE, MAX_SIDE, text);
     style->width = (uint32_t)size[0];
     style->height = (uint32_t)size[1];
-    if (style->view_format == VIEW_MP4 && (style->width % 2 || style->height % 2))
+    if (style->format == VIEW_MP4 && (style->width % 2 || style->height % 2))
         return report_error(STATUS_BAD_INPUT, "--size must be even for an MP4, which %s is not",
                             text);
     return STATUS_DONE;
@@ -76,7 +77,7 @@ static exit_status read_turn(const char *text, style *style)
     return STATUS_DONE;
 }
 
-/* Sets `is_second` by an option that has two values. */
+/* Reads an option that must be one of two words. If it was not given, it counts as the first. */
 static exit_status read_either(const char *option, const char *text, const char *first,
                                const char *second, bool *is_second)
 {
@@ -87,41 +88,42 @@ static exit_status read_either(const char *option, const char *text, const char 
                         text);
 }
 
-/* An option that would do nothing is a mistake about what is being made. */
-static exit_status check_fit(const args *args, view_format view_format)
+/* Refuses an option that would do nothing, since it shows a mistake about what is being made. */
+static exit_status check_options_suit_format(const args *args, view_format format)
 {
     const view_args *asked = &args->view;
-    bool is_film = view_format == VIEW_MP4 || view_format == VIEW_GIF;
+    bool is_film = format == VIEW_MP4 || format == VIEW_GIF;
     bool has_range = args->from_tick.given || args->until_tick.given || args->every.given;
-    const char *misfit = NULL;
-    if (asked->tick.given && view_format != VIEW_PNG)
-        misfit = "--tick is for a .png; --from and --until choose the ticks of anything else";
-    else if (has_range && view_format == VIEW_PNG)
-        misfit = "a .png is of one tick, so give --tick and not --from, --until or --every";
+    const char *problem = NULL;
+    if (asked->tick.given && format != VIEW_PNG)
+        problem = "--tick is for a .png; --from and --until choose the ticks of anything else";
+    else if (has_range && format == VIEW_PNG)
+        problem = "a .png is of one tick, so give --tick and not --from, --until or --every";
     else if (asked->fps.given && !is_film)
-        misfit = "--fps is for an .mp4 or a .gif";
-    else if (asked->fps.value > MOST_GIF_FPS && view_format == VIEW_GIF)
-        misfit = "--fps must be from 1 to 50 for a .gif; raise --every to play it faster, or write "
-                 "an .mp4";
-    else if (asked->budget.given && view_format != VIEW_HTML)
-        misfit = "--budget is for an .html page";
-    else if (asked->size && (view_format == VIEW_HTML || view_format == VIEW_UNKNOWN))
-        misfit = "--size is for a picture or a film";
-    return misfit ? report_error(STATUS_BAD_INPUT, "%s", misfit) : STATUS_DONE;
+        problem = "--fps is for an .mp4 or a .gif";
+    else if (asked->fps.value > MAX_GIF_FPS && format == VIEW_GIF)
+        problem =
+            "--fps must be from 1 to 50 for a .gif; raise --every to play it faster, or write "
+            "an .mp4";
+    else if (asked->budget.given && format != VIEW_HTML)
+        problem = "--budget is for an .html page";
+    else if (asked->size && (format == VIEW_HTML || format == VIEW_UNKNOWN))
+        problem = "--size is for a picture or a film";
+    return problem ? report_error(STATUS_BAD_INPUT, "%s", problem) : STATUS_DONE;
 }
 
 exit_status style_from_args(const args *args, style *style)
 {
     const view_args *asked = &args->view;
-    view_format view_format = view_format_of(args->out);
+    view_format format = view_format_of(args->out);
     *style = (struct style){
-        .view_format = view_format,
+        .format = format,
         .theme = asked->theme,
         .yaw = 30,
         .pitch = 24,
-        .trail = asked->trail.given ? asked->trail.value : USUAL_TRAIL,
-        .budget = 1000000 * (asked->budget.given ? asked->budget.value : USUAL_MEGABYTES),
-        .fps = asked->fps.given ? asked->fps.value : (view_format == VIEW_GIF ? 25 : 30)};
+        .trail = asked->trail.given ? asked->trail.value : DEFAULT_TRAIL,
+        .budget = 1000000 * (asked->budget.given ? asked->budget.value : DEFAULT_MEGABYTES),
+        .fps = asked->fps.given ? asked->fps.value : (format == VIEW_GIF ? 25 : 30)};
     bool is_dark;
     exit_status status = read_either("--theme", asked->theme, "light", "dark", &is_dark);
     style->palette = is_dark ? &dark_palette : &light_palette;
@@ -131,12 +133,12 @@ exit_status style_from_args(const args *args, style *style)
         status = read_size(asked->size, style);
     if (status == STATUS_DONE && asked->turn)
         status = read_turn(asked->turn, style);
-    return status == STATUS_DONE ? check_fit(args, view_format) : status;
+    return status == STATUS_DONE ? check_options_suit_format(args, format) : status;
 }
 
 void style_picture_size(const style *style, double aspect, uint32_t *width, uint32_t *height)
 {
-    double longer = style->view_format == VIEW_GIF ? 640 : 1280;
+    double longer = style->format == VIEW_GIF ? 640 : 1280;
     double shorter = fmax(longer / fmax(aspect, 1 / aspect), longer / 8);
     uint32_t sides[] = {(uint32_t)longer, (uint32_t)(shorter / 2) * 2};
     *width = style->width ? style->width : sides[aspect < 1];

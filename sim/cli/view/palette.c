@@ -1,3 +1,4 @@
+/* The light and dark palettes, and the mixing of colours. */
 #include "sim/cli/view/palette.h"
 
 #include <covey/map.h>
@@ -27,6 +28,7 @@ const palette dark_palette = {
     .headings = {0xffa21f, 0x8f5580, 0x3f9bff, 0xe2f5ec, 0xffa21f},
 };
 
+/* Mixes red and blue in one multiplication, and green in another. */
 colour colour_blend(colour under, colour over, double share)
 {
     uint32_t weight = (uint32_t)(share * 256 + 0.5), rest = 256 - weight;
@@ -48,6 +50,8 @@ colour colour_of_cell(const palette *palette, uint8_t cell)
         return palette->wall;
     return colour_blend(palette->ground, palette->cost, cell > 1 ? 0.25 + log2(cell) / 10 : 0);
 }
+
+/* ---- Sending them to a page ---- */
 
 static void write_colour(covey_json *json, const char *key, colour colour)
 {
@@ -74,5 +78,23 @@ void palette_write(covey_json *json, const char *key, const palette *palette)
     write_colours(json, "groups", palette->groups, GROUP_COLOURS);
     write_colours(json, "heat", palette->heat, RAMP_STOPS);
     write_colours(json, "headings", palette->headings, RAMP_STOPS);
+    covey_json_end(json);
+}
+
+void proportions_write(covey_json *json, const char *key)
+{
+    covey_json_begin_object(json, key);
+    covey_json_double(json, "eyeRadii", EYE_RADII);
+    covey_json_double(json, "cameraFill", CAMERA_FILL);
+    covey_json_double(json, "gridLines", GRID_LINES);
+    covey_json_double(json, "gridDepth", GRID_DEPTH);
+    covey_json_double(json, "arrowPixels", ARROW_PIXELS);
+    covey_json_double(json, "heatUnderBoids", HEAT_UNDER_BOIDS);
+    covey_json_double(json, "maxDarts", MAX_DARTS);
+    covey_json_double(json, "longestDart", LONGEST_DART);
+    covey_json_double(json, "dartTip", DART_TIP);
+    covey_json_double(json, "dartTail", DART_TAIL);
+    covey_json_double(json, "dartNotch", DART_NOTCH);
+    covey_json_double(json, "dartHalfWidth", DART_HALF_WIDTH);
     covey_json_end(json);
 }

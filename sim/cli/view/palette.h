@@ -1,10 +1,14 @@
-/* The colours of a world, for pages and pictures alike. Groups have Okabe and Ito's colours, heat
- * changes steadily in lightness, and headings run blue to orange and dark to light, so that none of
- * them relies on telling red from green. */
+/* The colours and proportions that pages and pictures share. A page receives them as data, so that
+ * the renderer in C and the one in JavaScript cannot drift apart.
+ *
+ * No colours rely on telling red from green. Groups have Okabe and Ito's colours, heat changes
+ * steadily in lightness, and headings run from blue to orange and from dark to light. */
 #ifndef COVEY_SIM_CLI_VIEW_PALETTE_H
 #define COVEY_SIM_CLI_VIEW_PALETTE_H
 
 #include "sim/io/json_writer.h"
+
+/* ---- Colours ---- */
 
 typedef uint32_t colour; /* 0xRRGGBB */
 
@@ -14,18 +18,40 @@ typedef uint32_t colour; /* 0xRRGGBB */
 typedef struct palette {
     colour background, ground, wall, cost, ink, grid;
     colour groups[GROUP_COLOURS];
-    colour heat[RAMP_STOPS];     /* from the goal outwards */
+    colour heat[RAMP_STOPS];     /* a field's distances, from the goal outwards */
     colour headings[RAMP_STOPS]; /* from +x through +y, and round to +x again */
 } palette;
 
 extern const palette light_palette, dark_palette;
 
+/* In these two, `share` is from 0 to 1. */
 colour colour_blend(colour under, colour over, double share);
-/* `share` is from 0 to 1. */
 colour colour_on_ramp(const colour stops[RAMP_STOPS], double share);
-/* Of a byte as <covey/map.h> describes it. */
+
+/* Returns the colour of a map cell, which is a byte as <covey/map.h> describes it. */
 colour colour_of_cell(const palette *palette, uint8_t cell);
 
 void palette_write(covey_json *json, const char *key, const palette *palette);
+
+/* ---- Proportions ---- */
+
+#define EYE_RADII 3.5         /* the distance of a 3-D camera, in radii of what it shows */
+#define CAMERA_FILL 0.96      /* how much of the picture the world fills */
+#define GRID_LINES 10         /* the most grid lines from top to bottom of an open world */
+#define GRID_DEPTH 0.6        /* how far below a 3-D flock its grid lies, in units of its reach */
+#define ARROW_PIXELS 22       /* the least spacing of a field's arrows */
+#define HEAT_UNDER_BOIDS 0.33 /* the opacity of a field that has boids on it */
+
+/* A boid is drawn as a dart, which is an arrowhead with a notch in its tail. */
+#define MAX_DARTS 6000  /* more boids than this have no trails, and on a page become specks */
+#define LONGEST_DART 13 /* in pixels */
+/* The corners' distances from the boid's position, as parts of the dart's length. */
+#define DART_TIP 0.6
+#define DART_TAIL 0.4
+#define DART_NOTCH 0.2
+#define DART_HALF_WIDTH 0.32
+
+/* Writes those constants as an object, which web/data.js describes. */
+void proportions_write(covey_json *json, const char *key);
 
 #endif

@@ -1,4 +1,4 @@
-/* Runs a scenario or a trace through the ticks that `covey view` is to show. */
+/* Opens a scenario or a trace for viewing, chooses its ticks, and steps through them. */
 #include "sim/cli/view/viewer.h"
 
 #include <inttypes.h>
@@ -12,11 +12,14 @@
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/trace.h"
 
-/* A picture is of one tick, and needs those just before it for the trails. */
+/* ---- Opening and closing ---- */
+
+/* Chooses the ticks to show, of those from `first` to `last`. A picture shows one tick, but needs
+ * the ticks just before it for the trails. */
 static exit_status choose_ticks(viewer *viewer, uint64_t first, uint64_t last)
 {
     const args *args = viewer->args;
-    bool is_picture = viewer->style->view_format == VIEW_PNG;
+    bool is_picture = viewer->style->format == VIEW_PNG;
     whole_arg from = args->from_tick, until = is_picture ? args->view.tick : args->until_tick;
     viewer->last = until.given ? until.value : last;
     viewer->first = from.given ? from.value : first;
@@ -67,11 +70,11 @@ static exit_status open_output(viewer *viewer)
     return status;
 }
 
-/* Other actors have no place in the world. */
+/* Refuses to draw a world with no boids and no map, since other actors have no positions. */
 static exit_status check_drawable(const viewer *viewer)
 {
     covey_world_info info = {.struct_size = sizeof info};
-    if (viewer->style->view_format == VIEW_HTML ||
+    if (viewer->style->format == VIEW_HTML ||
         covey_world_describe(viewer->world, &info) != COVEY_OK || info.group_count ||
         info.map_width)
         return STATUS_DONE;
@@ -99,6 +102,8 @@ exit_status viewer_close(viewer *viewer, exit_status status, bool is_made)
     covey_trace_close(viewer->trace);
     return status;
 }
+
+/* ---- Running ---- */
 
 static covey_status step(viewer *viewer, uint32_t ticks, bool *is_over)
 {
@@ -141,7 +146,7 @@ exit_status viewer_find_end(viewer *viewer)
                             : STATUS_DONE;
 }
 
-exit_status viewer_run(viewer *viewer, tick_callback *watch, void *user)
+exit_status viewer_run(viewer *viewer, tick_callback *on_tick, void *user)
 {
     covey_world *world = viewer->world;
     progress progress = progress_start(!viewer->args->quiet, viewer->last);
@@ -154,7 +159,7 @@ exit_status viewer_run(viewer *viewer, tick_callback *watch, void *user)
         is_cut_short = is_interrupted();
         progress_update(&progress, covey_world_tick(world));
         if (covey_world_tick(world) >= viewer->first)
-            status = watch(user, is_over || is_cut_short);
+            status = on_tick(user, is_over || is_cut_short);
     }
     progress_end(&progress);
     uint64_t tick = covey_world_tick(world);

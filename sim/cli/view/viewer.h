@@ -1,41 +1,43 @@
+/* Runs a scenario or a trace through the ticks that are to be shown, and owns the output file. */
 #ifndef COVEY_SIM_CLI_VIEW_VIEWER_H
 #define COVEY_SIM_CLI_VIEW_VIEWER_H
 
 #include "sim/cli/common/output_file.h"
 #include "sim/cli/view/options.h"
 
-/* A scenario or a trace, run through the ticks that are to be shown. */
-
 typedef struct viewer {
     const args *args;
     const style *style;
     covey_trace *trace; /* NULL for a scenario */
     covey_world *world;
-    uint64_t first, last; /* a scenario's `stop_when` may end it sooner */
+    uint64_t first, last; /* the ticks to show; `stop_when` may end a scenario sooner */
     output out;
-    bool is_open; /* that is */
+    bool is_open; /* `out` is open */
 } viewer;
 
-/* Opens the world and the output. Close it whatever the status. */
+/* Opens the world and the output. Call viewer_close() even after a failure. */
 exit_status viewer_open(viewer *viewer, const args *args, const style *style, bool is_trace);
-/* Keeps the output if it `is_made`. Returns `status`, unless that is done and keeping fails. */
+
+/* Closes everything, and keeps the output only if `is_made`. Returns `status`, unless the output
+ * could not be written. */
 exit_status viewer_close(viewer *viewer, exit_status status, bool is_made);
 
-/* Makes `last` the tick at which the run will really end, by running a scenario that has a
- * `stop_when` and then going back to its start. */
+/* Sets `last` to the tick at which the run will really end. For a scenario that has a `stop_when`,
+ * this runs it and then restores its start. */
 exit_status viewer_find_end(viewer *viewer);
 
-/* Called at each tick from the first, and told of the last. After a tick that failed it is not
- * called again, since the world is then half way through it. */
+/* Runs the world, and calls `on_tick` after each tick from `first` on. It is not called for a tick
+ * that failed, since the world is then half way through that tick. */
 typedef exit_status tick_callback(void *user, bool is_last);
-exit_status viewer_run(viewer *viewer, tick_callback *watch, void *user);
+exit_status viewer_run(viewer *viewer, tick_callback *on_tick, void *user);
 
-/* Each of these runs it, and makes the output. */
-exit_status view_as_page(viewer *viewer, bool *is_made);
-exit_status view_as_picture(viewer *viewer, bool *is_made);
-exit_status view_as_video(viewer *viewer, bool *is_made);
-
-/* What --field asks for, as a painter takes it. */
+/* Finds the group that --field names, or else gives NO_FIELD or FIRST_FIELD. */
 exit_status viewer_field(const viewer *viewer, uint32_t *field);
+
+/* Each of these runs the viewer and writes its output. It sets `is_made` if the output is worth
+ * keeping, which it may be even if the run failed. */
+exit_status view_as_page(viewer *viewer, bool *is_made);    /* html/run_page.c */
+exit_status view_as_picture(viewer *viewer, bool *is_made); /* raster/render.c */
+exit_status view_as_video(viewer *viewer, bool *is_made);   /* raster/video.c */
 
 #endif

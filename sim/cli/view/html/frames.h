@@ -1,49 +1,55 @@
-/* The frames of a run, kept within a budget as they come, however long the run turns out to be.
+/* Stores the frames of a run for a page, and keeps them within a budget however long the run turns
+ * out to be.
  *
- * When they outgrow it, every other frame goes. If that would leave too few to play, every other
- * boid goes instead. */
+ * When the frames outgrow the budget, every second one is dropped. If that would leave too few to
+ * play, every second boid is dropped instead. */
 #ifndef COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
 #define COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
 
-#include "sim/cli/view/html/overlays.h"
-#include "sim/cli/view/html/run_page.h"
+#include "sim/cli/view/html/backdrop.h"
+#include "sim/cli/view/html/routes.h"
+#include "sim/cli/view/html/traffic.h"
 
-#define METRIC_BYTES 12 /* of JSON for one value, roughly */
+#define METRIC_BYTES 12 /* roughly the size of one value in JSON */
 
 typedef struct frame {
     uint64_t tick;
-    size_t alive;
+    size_t alive; /* how many boids there were, including those not sampled */
     sample sample;
     focus focus;
     backdrop backdrop;
-    double *sent; /* for each flow that there was by then */
+    double *sent; /* the count so far of each flow that had appeared by then */
     size_t flow_count;
-    double *metrics; /* the usual ones */
+    double *metrics; /* the world's usual metrics */
 } frame;
 
 typedef struct frame_store {
     covey_world *world;
-    uint64_t budget; /* in bytes of the page */
-    uint64_t first, every;
-    uint32_t boid_every;
+    uint64_t budget;       /* the greatest size of the page, in bytes */
+    uint64_t first, every; /* frames are of the ticks first + n * every, and of the last tick */
+    uint32_t boid_every;   /* one boid in this many is kept */
     frame *frames;
     size_t count, capacity;
-    uint64_t boid_bytes; /* of the frames, if they are not exact */
-    boid_frame boid_frame;
-    backdrop_cache backdrop_cache;
+    uint64_t boid_bytes; /* the size of all the frames' boids, when they are not exact */
+    boid_frame scratch;
+    backdrop_cache cache;
     flows flows;
     routes routes;
 } frame_store;
 
-/* These two are false if there is no memory. Close it even then. */
-bool frame_store_init(frame_store *frame_store, covey_world *world, uint64_t first, uint64_t every,
+/* Returns false if memory runs out. Clear the store even then. */
+bool frame_store_init(frame_store *store, covey_world *world, uint64_t first, uint64_t every,
                       uint64_t budget);
-bool frame_store_on_tick(frame_store *frame_store, bool is_last);
-void frame_store_clear(frame_store *frame_store);
+void frame_store_clear(frame_store *store);
 
-/* Roughly what it would take on a page. */
-uint64_t frame_store_size(const frame_store *frame_store, bool is_exact);
-/* Halves the frames or the boids. False if there is nothing left to halve. */
-bool frame_store_thin(frame_store *frame_store);
+/* Call this after every tick. It adds a frame if one is due, and returns false if memory runs out.
+ */
+bool frame_store_on_tick(frame_store *store, bool is_last);
+
+/* Estimates how many bytes the frames would take on a page, with exact or rounded boids. */
+uint64_t frame_store_size(const frame_store *store, bool is_exact);
+
+/* Halves the frames or the boids. Returns false if there is nothing left to halve. */
+bool frame_store_thin(frame_store *store);
 
 #endif

@@ -1,3 +1,4 @@
+/* Encodes a page's layers, and writes its data between the embedded HTML. */
 #include "sim/cli/view/html/page.h"
 
 #include <float.h>
@@ -8,11 +9,10 @@
 
 #include "sim/cli/common/number.h"
 
-/* No text in the data can then close its element, or open a comment. */
+/* Every '<' in the data is written as this, so that no text can close the script element or open a
+ * comment. */
 #define ESCAPED_BRACKET "\\u003c"
 #define BYTES_AT_ONCE 3072
-
-/* ---- JSON ---- */
 
 void write_chart_number(covey_json *json, double number)
 {
@@ -75,7 +75,7 @@ size_t page_add_deflated(page *page, const void *bytes, size_t size)
     return layer;
 }
 
-/* ---- The whole ---- */
+/* ---- The page ---- */
 
 void page_init(page *page, const style *style, const char *kind, const char *path)
 {
@@ -94,6 +94,7 @@ void page_init(page *page, const style *style, const char *kind, const char *pat
     palette_write(data, "light", &light_palette);
     palette_write(data, "dark", &dark_palette);
     covey_json_end(data);
+    proportions_write(data, "proportions");
 }
 
 void page_end(page *page, const char *facts, const char *notes)

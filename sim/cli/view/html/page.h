@@ -1,36 +1,41 @@
-/* One self-contained HTML file: the files in page/, around data that page/data.js describes. */
+/* Builds one self-contained HTML file, which is the files in the folder web with JSON data inside
+ * them. web/data.js describes the data. Bulky parts of it are layers: bytes in base64, which the
+ * rest of the data refers to by number. */
 #ifndef COVEY_SIM_CLI_VIEW_HTML_PAGE_H
 #define COVEY_SIM_CLI_VIEW_HTML_PAGE_H
 
 #include "sim/cli/common/output_file.h"
 #include "sim/cli/view/options.h"
 
-/* The build makes these from page/: all that comes before the data, and after. */
+/* The HTML before and after the data. The build makes these with the script `embed`. */
 extern const unsigned char page_head[], page_tail[];
 
 typedef struct page {
-    covey_json data; /* an object that is still open, for more keys */
+    covey_json data; /* an object, to which callers add keys until page_end() */
     covey_json layers;
     size_t layer_count;
 } page;
 
-/* The title is the last part of `path`. */
+/* Starts a page whose title is the last part of `path`. */
 void page_init(page *page, const style *style, const char *kind, const char *path);
-/* Closes the data, with the line under the title and the one at the foot. */
+
+/* Ends the data. `facts` is the line under the title, and `notes` is the line at the foot. */
 void page_end(page *page, const char *facts, const char *notes);
 void page_clear(page *page);
 
-/* Each adds a layer and returns its number. */
+/* Each of these adds a layer and returns its number. The second compresses the bytes first. */
 size_t page_add_layer(page *page, const void *bytes, size_t size);
 size_t page_add_deflated(page *page, const void *bytes, size_t size);
 
-/* Of the file, once the data is closed. */
+/* Returns the size of the file, once the data has ended. */
 uint64_t page_size(const page *page);
-/* Leaves a failure to write in the stream. */
+
+/* Reports it if memory ran out while the page was built. A failure to write is left in `output`. */
 exit_status page_write(const page *page, output *output);
 exit_status report_page_too_large(const page *page);
 
-/* In zlib's format, to be freed; NULL if there is no memory. */
+/* Compresses bytes in zlib's format. The caller frees the result, which is NULL if memory runs out.
+ */
 unsigned char *deflate_bytes(const void *bytes, size_t size, size_t *deflated_size);
 
 /* Writes an array item for a chart, which needs no more digits than a float has. A whole number

@@ -1,3 +1,4 @@
+/* Samples boids, and writes them as layers, either exactly or rounded to fewer bits. */
 #include "sim/cli/view/html/sample.h"
 
 #include <math.h>
@@ -5,9 +6,9 @@
 
 #define GROUPS 256
 
-/* ---- Taking ---- */
+/* ---- Sampling ---- */
 
-/* False if the cache has no entry for it. */
+/* Finds where the flock's cache has a boid. Returns false if it has no entry. */
 static bool find_cached(covey_world *world, covey_id boid, double position[3], int32_t *age)
 {
     const void *entry =
@@ -20,13 +21,14 @@ static bool find_cached(covey_world *world, covey_id boid, double position[3], i
     return true;
 }
 
-/* Where a boid is, and then where it is cached. */
-typedef struct places {
+/* Where a boid is, and then where the cache has it. */
+typedef struct position_pair {
     double at[2][3];
-} places;
+} position_pair;
 
-/* The step is the world's own resolution, unless the boids of an open one have spread too far. */
-static void pack_places(sample *sample, const places *all, double resolution)
+/* Stores positions as whole steps from an origin. The step is the world's own resolution, unless
+ * the boids of an open world have spread too far for 32 bits. */
+static void quantise_positions(sample *sample, const position_pair *all, double resolution)
 {
     double span = 0;
     for (int axis = 0; sample->count && axis < 3; axis++) {
@@ -51,36 +53,36 @@ static void pack_places(sample *sample, const places *all, double resolution)
         }
 }
 
-bool sample_init(sample *sample, covey_world *world, const boid_frame *boid_frame, uint32_t every)
+bool sample_init(sample *sample, covey_world *world, const boid_frame *frame, uint32_t every)
 {
-    const covey_boid_arrays *boids = &boid_frame->boids;
+    const covey_boid_arrays *boids = &frame->boids;
     size_t members[GROUPS] = {0}, count = 0;
-    for (size_t i = 0; i < boid_frame->count; i++)
+    for (size_t i = 0; i < frame->count; i++)
         members[boids->groups[i] % GROUPS]++;
-    for (size_t i = 0; i < boid_frame->count; i++)
+    for (size_t i = 0; i < frame->count; i++)
         count += members[boids->groups[i] % GROUPS] <= SMALL_GROUP ||
                  covey_number_of(boids->ids[i]) % every == 0;
     *sample = (struct sample){.boids = calloc(count + 1, sizeof *sample->boids),
-                              .dimensions = boid_frame->dimensions};
-    places *all = calloc(count + 1, sizeof *all);
-    for (size_t i = 0; sample->boids && all && i < boid_frame->count; i++) {
+                              .dimensions = frame->dimensions};
+    position_pair *all = calloc(count + 1, sizeof *all);
+    for (size_t i = 0; sample->boids && all && i < frame->count; i++) {
         sampled_boid boid = {.number = covey_number_of(boids->ids[i]),
                              .group = (uint8_t)boids->groups[i],
                              .is_rare = members[boids->groups[i] % GROUPS] <= SMALL_GROUP,
                              .age = -1};
         if (!boid.is_rare && boid.number % every)
             continue;
-        places *own = &all[sample->count];
-        boid_frame_position(boid_frame, i, own->at[0]);
+        position_pair *own = &all[sample->count];
+        boid_frame_position(frame, i, own->at[0]);
         if (!find_cached(world, boids->ids[i], own->at[1], &boid.age))
-            boid_frame_position(boid_frame, i, own->at[1]);
-        memcpy(boid.velocity, &boids->velocities[i * boid_frame->dimensions],
-               boid_frame->dimensions * sizeof(float));
+            boid_frame_position(frame, i, own->at[1]);
+        memcpy(boid.velocity, &boids->velocities[i * frame->dimensions],
+               frame->dimensions * sizeof(float));
         sample->boids[sample->count++] = boid;
     }
     bool is_taken = sample->boids && all;
     if (is_taken)
-        pack_places(sample, all, covey_world_resolution(world));
+        quantise_positions(sample, all, covey_world_resolution(world));
     free(all);
     return is_taken;
 }
@@ -110,7 +112,7 @@ uint64_t sample_size(const sample *sample, bool is_exact)
     return sample->count * (position + velocity + (sample->is_stale ? position + 4 : 0));
 }
 
-static bool have_one_roster(const sample *a, const sample *b)
+static bool have_same_roster(const sample *a, const sample *b)
 {
     for (size_t i = 0; a->count == b->count && i < a->count; i++)
         if (a->boids[i].number != b->boids[i].number || a->boids[i].group != b->boids[i].group)
@@ -128,49 +130,53 @@ static size_t add_roster(const sample *sample, unsigned char *bytes, page *page)
     return page_add_deflated(page, bytes, 5 * sample->count);
 }
 
-/* How many of the sample's steps one on the page stands for, and how fast 1 is there. */
-typedef struct grain {
+/* How a sample is rounded on the page. One unit of position there is `steps` of the sample's steps,
+ * and one unit of velocity is `speed_unit`. */
+typedef struct rounding {
     bool is_exact;
-    double steps, pacer;
-} grain;
+    double steps, speed_unit;
+} rounding;
 
-static grain grain_of(const sample *sample, bool is_exact)
+static rounding choose_rounding(const sample *sample, bool is_exact)
 {
-    grain grain = {is_exact, 1, 0};
+    rounding rounding = {is_exact, 1, 0};
     for (size_t i = 0; !is_exact && i < sample->count; i++)
         for (uint32_t axis = 0; axis < sample->dimensions; axis++) {
             const sampled_boid *boid = &sample->boids[i];
             uint32_t far = boid->position[axis] > boid->cached[axis] ? boid->position[axis]
                                                                      : boid->cached[axis];
-            grain.steps = fmax(grain.steps, (double)far / UINT16_MAX);
-            grain.pacer = fmax(grain.pacer, fabs((double)boid->velocity[axis]) / INT8_MAX);
+            rounding.steps = fmax(rounding.steps, (double)far / UINT16_MAX);
+            rounding.speed_unit =
+                fmax(rounding.speed_unit, fabs((double)boid->velocity[axis]) / INT8_MAX);
         }
-    return grain;
+    return rounding;
 }
 
-static unsigned char *put_positions(const sample *sample, grain grain, bool cached,
+static unsigned char *put_positions(const sample *sample, rounding rounding, bool cached,
                                     unsigned char *at)
 {
     for (size_t i = 0; i < sample->count; i++)
         for (uint32_t axis = 0; axis < sample->dimensions; axis++) {
             uint32_t steps = (cached ? sample->boids[i].cached : sample->boids[i].position)[axis];
-            at = grain.is_exact ? covey_pack(at, 4, steps)
-                                : covey_pack(at, 2, (uint64_t)(steps / grain.steps + 0.5));
+            at = rounding.is_exact ? covey_pack(at, 4, steps)
+                                   : covey_pack(at, 2, (uint64_t)(steps / rounding.steps + 0.5));
         }
     return at;
 }
 
-static unsigned char *put_velocities(const sample *sample, grain grain, unsigned char *at)
+static unsigned char *put_velocities(const sample *sample, rounding rounding, unsigned char *at)
 {
     for (size_t i = 0; i < sample->count; i++)
         for (uint32_t axis = 0; axis < sample->dimensions; axis++) {
             float velocity = sample->boids[i].velocity[axis];
             uint32_t bits;
             memcpy(&bits, &velocity, sizeof bits);
-            at = grain.is_exact
+            at = rounding.is_exact
                      ? covey_pack(at, 4, bits)
                      : covey_pack(at, 1,
-                                  grain.pacer > 0 ? (uint64_t)lround(velocity / grain.pacer) : 0);
+                                  rounding.speed_unit > 0
+                                      ? (uint64_t)lround(velocity / rounding.speed_unit)
+                                      : 0);
         }
     return at;
 }
@@ -184,15 +190,15 @@ void sample_write(const sample *sample, const struct sample *before, size_t *ros
         data->text.failed = true;
         return;
     }
-    if (!before || !have_one_roster(sample, before))
+    if (!before || !have_same_roster(sample, before))
         *roster = add_roster(sample, bytes, page);
     covey_json_whole(data, "roster", *roster);
 
-    grain grain = grain_of(sample, is_exact);
-    end = put_velocities(sample, grain, put_positions(sample, grain, false, bytes));
+    rounding rounding = choose_rounding(sample, is_exact);
+    end = put_velocities(sample, rounding, put_positions(sample, rounding, false, bytes));
     covey_json_whole(data, "boids", page_add_layer(page, bytes, (size_t)(end - bytes)));
     if (sample->is_stale) {
-        end = put_positions(sample, grain, true, bytes);
+        end = put_positions(sample, rounding, true, bytes);
         for (size_t i = 0; i < sample->count; i++)
             end = covey_pack(end, 4, (uint32_t)sample->boids[i].age);
     }
@@ -200,7 +206,7 @@ void sample_write(const sample *sample, const struct sample *before, size_t *ros
                       sample->is_stale ? (double)page_add_layer(page, bytes, (size_t)(end - bytes))
                                        : NAN);
     covey_json_doubles(data, "origin", sample->origin, sample->dimensions);
-    covey_json_double(data, "step", sample->step * grain.steps);
-    covey_json_double(data, "pace", grain.pacer);
+    covey_json_double(data, "step", sample->step * rounding.steps);
+    covey_json_double(data, "pace", rounding.speed_unit);
     free(bytes);
 }

@@ -1,20 +1,20 @@
-/* Some of a world's boids at one tick, packed for a page, with what the flock's cache has of them.
- */
+/* A sample of a world's boids at one tick, packed for a page. It includes where the flock's cache
+ * has each boid, which may be out of date. */
 #ifndef COVEY_SIM_CLI_VIEW_HTML_SAMPLE_H
 #define COVEY_SIM_CLI_VIEW_HTML_SAMPLE_H
 
 #include "sim/cli/view/html/page.h"
 #include "sim/cli/view/raster/frame.h"
 
-/* A group that is no larger is shown whole, so that a few hawks are not thinned away. */
+/* A group of at most this many is kept whole, so that a few hawks are not thinned away. */
 #define SMALL_GROUP 200
 
 typedef struct sampled_boid {
     uint32_t number;
     uint8_t group;
-    bool is_rare;                    /* of a small group */
-    int32_t age;                     /* of its cached entry; -1 for none */
-    uint32_t position[3], cached[3]; /* in steps from the origin */
+    bool is_rare;                    /* its group is small */
+    int32_t age;                     /* of its cache entry, in ticks, or -1 if it has none */
+    uint32_t position[3], cached[3]; /* in units of `step` from `origin` */
     float velocity[3];
 } sampled_boid;
 
@@ -26,16 +26,21 @@ typedef struct sample {
     bool is_stale; /* the cache differs from the boids */
 } sample;
 
-/* Takes those whose numbers are multiples of `every`. False if there is no memory. */
-bool sample_init(sample *sample, covey_world *world, const boid_frame *boid_frame, uint32_t every);
+/* Samples the boids whose numbers are multiples of `every`, and those of small groups. Returns
+ * false if memory runs out. */
+bool sample_init(sample *sample, covey_world *world, const boid_frame *frame, uint32_t every);
+
+/* Drops the boids that a larger `every` would not have sampled. */
 void sample_thin(sample *sample, uint32_t every);
 void sample_clear(sample *sample);
 
-/* What its layers take before base64, but for its roster. */
+/* Returns the size of the sample's layers before base64, not counting its roster. */
 uint64_t sample_size(const sample *sample, bool is_exact);
 
-/* Adds its layers, and its keys to the frame that is being written. `roster` is the layer of the
- * sample `before`, which may be NULL, and becomes this one's. */
+/* Adds the sample's layers to the page, and its keys to the frame that is being written. A roster
+ * is the list of the boids' numbers and groups, and samples share it while it stays the same.
+ * `*roster` is the layer of the previous sample, `before`, and is set to this one's. `before` may
+ * be NULL. */
 void sample_write(const sample *sample, const struct sample *before, size_t *roster, bool is_exact,
                   page *page);
 

@@ -1,3 +1,4 @@
+/* Groups the rows of a sweep's table by case, and writes their statistics as the data of a page. */
 #include "sim/cli/view/html/sweep_page.h"
 
 #include <stdio.h>
@@ -8,11 +9,12 @@
 #include "sim/cli/sweep/results.h"
 #include "sim/cli/view/html/page.h"
 
-/* The keys come before `seed`, and `ticks` and the metrics after `hash`. */
+/* A sweep's table. Its columns are the varied keys, `seed` and `hash`, and then `ticks` and the
+ * metrics. */
 typedef struct results {
     covey_cases *table;
     size_t rows, keys, first_metric, columns;
-    size_t *order; /* of the rows, each run once, so that those of one case are together */
+    size_t *order; /* row numbers, with each run once and each case's runs together */
 } results;
 
 static const char *cell_of(const results *results, size_t row, size_t column)
@@ -34,7 +36,7 @@ static int compare_cases(const results *results, size_t a, size_t b)
     return compare_cells(results, a, b, results->keys);
 }
 
-/* By case, seed and hash. */
+/* Orders rows by case, seed and hash. */
 static int compare_runs(const results *results, size_t a, size_t b)
 {
     return compare_cells(results, a, b, results->first_metric);
@@ -83,7 +85,7 @@ static void write_headings(const results *results, const char *key, size_t first
     covey_json_end(data);
 }
 
-static void compose(const results *results, page *page)
+static void write_page_data(const results *results, page *page)
 {
     covey_json *data = &page->data;
     write_headings(results, "keys", 0, results->keys, data);
@@ -106,7 +108,8 @@ static void compose(const results *results, page *page)
              "way.");
 }
 
-/* Ranges that share an end, as in 0:1:0.5,1:9:2, repeat a run, which is no more evidence. */
+/* Ranges that share an end, as in 0:1:0.5,1:9:2, repeat a run. The repeat is dropped, since it adds
+ * no evidence. */
 static void drop_repeats(results *results)
 {
     size_t kept = 0;
@@ -116,7 +119,7 @@ static void drop_repeats(results *results)
     results->rows = kept;
 }
 
-static bool arrange(results *results)
+static bool group_rows(results *results)
 {
     results->rows = covey_cases_count(results->table);
     for (const char *name; (name = covey_cases_key(results->table, results->columns));) {
@@ -136,7 +139,7 @@ static bool arrange(results *results)
     return true;
 }
 
-static bool describes_a_run(const args *args)
+static bool has_run_options(const args *args)
 {
     const view_args *asked = &args->view;
     return args->override_count || args->from_tick.given || args->until_tick.given ||
@@ -145,10 +148,10 @@ static bool describes_a_run(const args *args)
 
 exit_status view_sweep(const args *args, const style *style)
 {
-    if (style->view_format != VIEW_HTML)
+    if (style->format != VIEW_HTML)
         return report_error(STATUS_BAD_INPUT,
                             "a sweep is shown as a page; give --out an .html file");
-    if (describes_a_run(args))
+    if (has_run_options(args))
         return report_error(STATUS_BAD_INPUT,
                             "a sweep's table is shown as it is, with only --theme and --budget; "
                             "view its scenario with --set and --seed to see one run");
@@ -158,8 +161,8 @@ exit_status view_sweep(const args *args, const style *style)
         return report_library_error(&error);
     page page;
     page_init(&page, style, "sweep", args->scenario);
-    if (arrange(&results))
-        compose(&results, &page);
+    if (group_rows(&results))
+        write_page_data(&results, &page);
     else
         page.data.text.failed = true;
     output out = {.option = "--out", .path = args->out, .is_whole = true};

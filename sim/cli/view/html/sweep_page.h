@@ -1,4 +1,4 @@
-/* `covey view SWEEP.csv`: each metric's mean and standard error, for each case of a sweep. */
+/* `covey view SWEEP.csv` plots each metric's mean and standard error for each case of a sweep. */
 #ifndef COVEY_SIM_CLI_VIEW_HTML_SWEEP_PAGE_H
 #define COVEY_SIM_CLI_VIEW_HTML_SWEEP_PAGE_H
 

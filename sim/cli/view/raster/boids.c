@@ -1,19 +1,19 @@
+/* Projects the boids, and draws their trails and then their darts. */
 #include "sim/cli/view/raster/boids.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_DART 13
 #define SHORTEST_DART 4
 
 typedef struct dart {
-    point at, heading; /* the heading is shorter than 1 if it points towards or from the eye */
+    point at, heading; /* `heading` is shorter than 1 if it points to or from the eye */
     double nearness;
     colour colour;
 } dart;
 
-static dart dart_of(const renderer *renderer, size_t index)
+static dart project_boid(const renderer *renderer, size_t index)
 {
     const boid_frame *now = &renderer->now;
     const palette *palette = renderer->style->palette;
@@ -33,7 +33,7 @@ static dart dart_of(const renderer *renderer, size_t index)
     return made;
 }
 
-/* Whether no wrapped edge lies between two points. */
+/* Returns whether no wrapped edge lies between two points. */
 static bool are_joined(const covey_world_info *info, const double a[3], const double b[3])
 {
     for (uint32_t axis = 0; axis < info->dimensions; axis++)
@@ -42,7 +42,8 @@ static bool are_joined(const covey_world_info *info, const double a[3], const do
     return true;
 }
 
-/* `cursors` has a place in each past glimpse, which ascends with the boids' ids. */
+/* `cursors` has an index into each past frame. Boids are drawn in order of id, so the indexes only
+ * move forwards. */
 static void draw_trail(renderer *renderer, size_t index, size_t *cursors, colour colour)
 {
     covey_id id = renderer->now.boids.ids[index];
@@ -75,20 +76,21 @@ static void draw_dart(renderer *renderer, dart dart, double length)
                     (point){x - 0.7 * size * dart.heading.x, y - 0.7 * size * dart.heading.y}, pen);
         return;
     }
-    double along = size * fmax(1, 0.5 / seen), across = 0.32 * size / seen;
+    double along = size * fmax(1, 0.5 / seen), across = DART_HALF_WIDTH * size / seen;
     point ahead = {along * dart.heading.x, along * dart.heading.y};
     point aside = {-across * dart.heading.y, across * dart.heading.x};
-    const point corners[] = {{x + 0.6 * ahead.x, y + 0.6 * ahead.y},
-                             {x - 0.4 * ahead.x + aside.x, y - 0.4 * ahead.y + aside.y},
-                             {x - 0.2 * ahead.x, y - 0.2 * ahead.y},
-                             {x - 0.4 * ahead.x - aside.x, y - 0.4 * ahead.y - aside.y}};
+    const point corners[] = {
+        {x + DART_TIP * ahead.x, y + DART_TIP * ahead.y},
+        {x - DART_TAIL * ahead.x + aside.x, y - DART_TAIL * ahead.y + aside.y},
+        {x - DART_NOTCH * ahead.x, y - DART_NOTCH * ahead.y},
+        {x - DART_TAIL * ahead.x - aside.x, y - DART_TAIL * ahead.y - aside.y}};
     if (size > 7)
         canvas_quadrangle(canvas, corners,
                           (struct pen){renderer->style->palette->ground, 1.25, 0.8});
     canvas_quadrangle(canvas, corners, pen);
 }
 
-/* Darts shrink to keep apart, and to fit a map's doors. */
+/* Darts shrink so that they stay apart, and so that they fit through a map's doors. */
 static double dart_length(const renderer *renderer)
 {
     const camera *camera = &renderer->camera;
@@ -99,7 +101,8 @@ static double dart_length(const renderer *renderer)
     return fmin(0.45 * sqrt(pixels / (double)renderer->now.count), longest);
 }
 
-/* Those that are as near as each other keep an order that no sort can vary. */
+/* Darts that are equally near are ordered by position, so that the picture does not depend on the
+ * sort. */
 static int farthest_first(const void *first, const void *second)
 {
     const dart *a = first, *b = second;
@@ -116,7 +119,7 @@ bool draw_boids(renderer *renderer)
     if (!darts)
         return false;
     for (size_t i = 0; i < count; i++) {
-        darts[i] = dart_of(renderer, i);
+        darts[i] = project_boid(renderer, i);
         draw_trail(renderer, i, cursors, darts[i].colour);
     }
     if (renderer->now.dimensions == 3)

@@ -1,9 +1,8 @@
+/* The camera's projection, and the lines and goals that are drawn through it. */
 #include "sim/cli/view/raster/camera.h"
 
 #include <math.h>
 
-#define EYE_RADII 3.5
-#define FILL 0.96
 #define WINDOW_PIXELS 900
 
 camera camera_fit(const canvas *canvas, const style *style, uint32_t dimensions,
@@ -12,7 +11,7 @@ camera camera_fit(const canvas *canvas, const style *style, uint32_t dimensions,
     double width = canvas->width, height = canvas->height;
     camera flat = {.middle = {width / 2, height / 2},
                    .centre = {centre[0], centre[1], centre[2]},
-                   .scale = FILL / 2 * fmin(width / half[0], height / half[1]),
+                   .scale = CAMERA_FILL / 2 * fmin(width / half[0], height / half[1]),
                    .eye = 1,
                    .axes = {{1, 0, 0}, {0, 1, 0}},
                    .weight = fmax(sqrt(width * height) / WINDOW_PIXELS, 0.7)};
@@ -22,7 +21,7 @@ camera camera_fit(const canvas *canvas, const style *style, uint32_t dimensions,
     double sp = sin(style->pitch * M_PI / 180), cp = cos(style->pitch * M_PI / 180);
     return (camera){.middle = flat.middle,
                     .centre = {centre[0], centre[1], centre[2]},
-                    .scale = FILL / 2 * fmin(width, height) / radius,
+                    .scale = CAMERA_FILL / 2 * fmin(width, height) / radius,
                     .eye = EYE_RADII * radius,
                     .axes = {{cy, sy, 0}, {sy * sp, -cy * sp, -cp}, {-sy * cp, cy * cp, -sp}},
                     .weight = flat.weight};

@@ -1,3 +1,5 @@
+/* Draws shapes, by shading each pixel according to how far its centre lies outside the shape, and
+ * writes the image as PNG or raw pixels. */
 #include "sim/cli/view/raster/canvas.h"
 
 #include <math.h>
@@ -24,15 +26,15 @@ void canvas_fill(canvas *canvas, colour colour)
         canvas->pixels[i] = colour;
 }
 
-/* ---- Shapes, each by how far a pixel's centre lies outside it ---- */
+/* ---- Shapes ---- */
 
 typedef struct box {
     uint32_t left, top, right, bottom;
 } box;
 
-static uint32_t confined(double place, uint32_t side)
+static uint32_t clamp_to_side(double coordinate, uint32_t side)
 {
-    return place > 0 ? (place < side ? (uint32_t)place : side) : 0;
+    return coordinate > 0 ? (coordinate < side ? (uint32_t)coordinate : side) : 0;
 }
 
 static box box_around(const canvas *canvas, const point *points, size_t count, double margin)
@@ -42,9 +44,10 @@ static box box_around(const canvas *canvas, const point *points, size_t count, d
         low = (point){fmin(low.x, points[i].x), fmin(low.y, points[i].y)};
         high = (point){fmax(high.x, points[i].x), fmax(high.y, points[i].y)};
     }
-    return (box){confined(low.x - margin, canvas->width), confined(low.y - margin, canvas->height),
-                 confined(high.x + margin + 1, canvas->width),
-                 confined(high.y + margin + 1, canvas->height)};
+    return (box){clamp_to_side(low.x - margin, canvas->width),
+                 clamp_to_side(low.y - margin, canvas->height),
+                 clamp_to_side(high.x + margin + 1, canvas->width),
+                 clamp_to_side(high.y + margin + 1, canvas->height)};
 }
 
 static inline void shade(canvas *canvas, uint32_t x, uint32_t y, double distance, pen pen)

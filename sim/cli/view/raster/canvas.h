@@ -1,5 +1,5 @@
-/* Pixels, and the few smooth shapes that a picture of a world needs. Whatever lies outside is cut.
- */
+/* An image in memory, and the few antialiased shapes that a picture of a world needs. Shapes are
+ * clipped to the image. */
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_CANVAS_H
 #define COVEY_SIM_CLI_VIEW_RASTER_CANVAS_H
 
@@ -23,19 +23,20 @@ typedef struct pen {
     double opacity;
 } pen;
 
-/* False if there is no memory. */
+/* Returns false if memory runs out. */
 bool canvas_init(canvas *canvas, uint32_t width, uint32_t height);
 void canvas_clear(canvas *canvas);
 
 void canvas_fill(canvas *canvas, colour colour);
-/* With round ends, so that from a point to itself it is a disc. */
+/* The line has round ends, so a line from a point to itself is a disc. */
 void canvas_line(canvas *canvas, point from, point to, pen pen);
 void canvas_ring(canvas *canvas, point centre, double radius, pen pen);
-/* Fills four corners, and half the pen's width around them. */
+/* Fills the shape, and a border of half the pen's width around it. */
 void canvas_quadrangle(canvas *canvas, const point corners[4], pen pen);
 
-/* Both leave a failure to write in the stream. The second writes three bytes a pixel. */
+/* Reports it if memory runs out. A failure to write is left in `output`. */
 exit_status canvas_write_png(const canvas *canvas, output *output);
+/* Writes three bytes for each pixel. A failure to write is left in `stream`. */
 void canvas_write_raw(const canvas *canvas, FILE *stream);
 
 #endif

@@ -1,30 +1,30 @@
-/* A world's boids at one tick, copied out. */
+/* A copy of a world's boids at one tick. */
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_FRAME_H
 #define COVEY_SIM_CLI_VIEW_RASTER_FRAME_H
 
 #include <covey/covey.h>
 
-/* Starts as zeros, and can be taken again and again. */
+/* A frame starts as zeros, and can be read into again and again. */
 typedef struct boid_frame {
     uint32_t dimensions;
     size_t count;
     covey_boid_arrays boids;
 } boid_frame;
 
-/* False if there is no memory. */
-bool boid_frame_read(boid_frame *boid_frame, covey_world *world);
-void boid_frame_clear(boid_frame *boid_frame);
+/* Returns false if memory runs out. */
+bool boid_frame_read(boid_frame *frame, covey_world *world);
+void boid_frame_clear(boid_frame *frame);
 
-/* With z = 0 in two dimensions. */
-void boid_frame_position(const boid_frame *boid_frame, size_t index, double position[3]);
+/* Gives z = 0 in a 2-D world. */
+void boid_frame_position(const boid_frame *frame, size_t index, double position[3]);
 
-/* Where a camera in an open world looks. */
+/* Where the camera looks in an open world, which has no edges to fit. */
 typedef struct focus {
     double centre[3];
-    double reach; /* takes in all the boids but stragglers */
+    double reach; /* a radius that includes all the boids except stragglers */
 } focus;
 
-/* `size` is the scenario's, which serves for a flock that is tiny or gone. */
-focus boid_frame_focus(const boid_frame *boid_frame, const double size[3]);
+/* `size` is the scenario's size, which is used if the flock is tiny or has gone. */
+focus boid_frame_focus(const boid_frame *frame, const double size[3]);
 
 #endif

@@ -1,4 +1,5 @@
-/* A map and a field over it, sampled to a size that can be shown. */
+/* A map and a field over it, sampled down to a size that can be shown. Pictures draw it here, and
+ * pages draw it in web/map_image.js. */
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_MAP_IMAGE_H
 #define COVEY_SIM_CLI_VIEW_RASTER_MAP_IMAGE_H
 
@@ -9,45 +10,48 @@
 
 typedef struct map_image {
     uint32_t map_width, map_height; /* in cells */
-    uint32_t scale;                 /* cells along the side of a sample */
+    uint32_t scale;                 /* the cells along each side of a sample */
     uint32_t width, height;         /* in samples */
-    size_t count;
+    size_t count;                   /* of samples */
     double cell_size;
     uint8_t *cells;
-    /* Three planes: each sample's distance as a high byte and as a low one, on a scale on which
-     * UNREACHED - 1 is `farthest`, and its direction as in covey_way. */
+    /* Three planes of `count` bytes: the high byte of each sample's distance, its low byte, and its
+     * direction as in covey_way. Distances are scaled so that `farthest` becomes UNREACHED - 1. */
     uint8_t *field;
     double farthest;
 } map_image;
 
-/* Each of these that returns false has found no memory. */
+/* The functions that take an image and return bool return false if memory runs out. */
 
-bool map_image_init(map_image *map_image, uint32_t map_width, uint32_t map_height,
-                    double cell_size);
-void map_image_clear(map_image *map_image);
+bool map_image_init(map_image *image, uint32_t map_width, uint32_t map_height, double cell_size);
+void map_image_clear(map_image *image);
 
-/* Samples `rows` rows of the map, from one that is a multiple of the scale. NULL is open ground. */
-void map_image_sample_cells(map_image *map_image, uint32_t first_row, uint32_t rows,
+/* Samples `rows` rows of the map. `first_row` must be a multiple of the scale. If `cells` is NULL,
+ * the rows are open ground. */
+void map_image_sample_cells(map_image *image, uint32_t first_row, uint32_t rows,
                             const uint8_t *cells);
-bool map_image_sample_field(map_image *map_image, covey_way (*way)(void *source, uint32_t cell),
+bool map_image_sample_field(map_image *image, covey_way (*way)(void *source, uint32_t cell),
                             void *source);
 
-/* The same from a world. */
-bool map_image_read_map(map_image *map_image, covey_world *world);
-bool map_image_read_field(map_image *map_image, covey_world *world, uint32_t group);
+/* These sample a world's map, and the field of one of its groups. */
+bool map_image_read_map(map_image *image, covey_world *world);
+bool map_image_read_field(map_image *image, covey_world *world, uint32_t group);
+
 bool has_field(covey_world *world, uint32_t group);
-/* Changes whenever any of the world's fields has. */
+
+/* Returns a number that changes whenever any of the world's fields does. */
 uint64_t fields_digest(covey_world *world);
 
-static inline uint32_t map_image_distance(const map_image *map_image, size_t sample)
+static inline uint32_t map_image_distance(const map_image *image, size_t sample)
 {
-    return (uint32_t)map_image->field[sample] << 8 | map_image->field[map_image->count + sample];
+    return (uint32_t)image->field[sample] << 8 | image->field[image->count + sample];
 }
 
-/* `heat` is how strongly the field shows, from 0 for not at all. */
-void map_image_draw(const map_image *map_image, canvas *canvas, const camera *camera,
+/* `heat` is the opacity of the field, and 0 leaves it out. */
+void map_image_draw(const map_image *image, canvas *canvas, const camera *camera,
                     const palette *palette, double heat);
 
-void map_image_write_grid(const map_image *map_image, covey_json *json);
+/* Writes the image's dimensions as an object, for a page. */
+void map_image_write_grid(const map_image *image, covey_json *json);
 
 #endif

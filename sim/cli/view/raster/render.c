@@ -1,3 +1,5 @@
+/* Draws a whole picture: it aims the camera, and draws the ground, the gates and goals, and then
+ * the boids. `covey view --out FILE.png` is at the end. */
 #include "sim/cli/view/raster/render.h"
 
 #include <math.h>
@@ -6,7 +8,6 @@
 #include "sim/cli/view/raster/boids.h"
 #include "sim/cli/view/viewer.h"
 
-#define HEAT_UNDER_BOIDS 0.33
 #define FOCUS_EASING 0.1
 
 static bool is_open(const renderer *renderer)
@@ -26,16 +27,16 @@ bool renderer_init(renderer *renderer, covey_world *world, const style *style, u
     style_picture_size(style, is_flat_box ? info->size[0] / info->size[1] : 4.0 / 3, &width,
                        &height);
     return canvas_init(&renderer->canvas, width, height) &&
-           (!info->map_width || (canvas_init(&renderer->backdrop, width, height) &&
-                                 map_image_init(&renderer->map_image, info->map_width,
-                                                info->map_height, info->cell_size)));
+           (!info->map_width ||
+            (canvas_init(&renderer->backdrop, width, height) &&
+             map_image_init(&renderer->image, info->map_width, info->map_height, info->cell_size)));
 }
 
 void renderer_clear(renderer *renderer)
 {
     canvas_clear(&renderer->canvas);
     canvas_clear(&renderer->backdrop);
-    map_image_clear(&renderer->map_image);
+    map_image_clear(&renderer->image);
     boid_frame_clear(&renderer->now);
     for (size_t i = 0; i < TRAIL_POINTS; i++)
         boid_frame_clear(&renderer->past[i]);
@@ -48,7 +49,7 @@ bool renderer_on_tick(renderer *renderer)
     bool is_crowded =
         covey_runtime_population(covey_world_runtime(world), covey_world_boids(world)) > MAX_DARTS;
     if (is_crowded || (renderer->past_count && renderer->past_ticks[0] >= tick))
-        renderer->past_count = 0; /* the second is a trace's rollback */
+        renderer->past_count = 0; /* If the tick has gone back, a trace has rolled back. */
     while (renderer->past_count && renderer->past_ticks[renderer->past_count - 1] + trail < tick)
         renderer->past_count--;
     if (is_crowded || !trail || tick % ((trail - 1) / (TRAIL_POINTS - 1) + 1))
@@ -64,8 +65,8 @@ bool renderer_on_tick(renderer *renderer)
     return boid_frame_read(&renderer->past[0], world);
 }
 
-/* An open world has no edges to fit, so the lens follows its boids. */
-static void aim(renderer *renderer)
+/* An open world has no edges to fit, so the camera follows its boids. */
+static void aim_camera(renderer *renderer)
 {
     const double *size = renderer->info.size;
     focus wanted = {{size[0] / 2, size[1] / 2, size[2] / 2}, 0};
@@ -109,22 +110,23 @@ static void draw_edges(renderer *renderer)
     }
 }
 
-/* The least of 1, 2 or 5 times a power of ten that is at least `length`. */
+/* Returns the smallest of 1, 2 or 5 times a power of ten that is at least `length`. */
 static double round_step(double length)
 {
     double power = pow(10, floor(log10(length))), share = length / power;
     return power * (share <= 1 ? 1 : share <= 2 ? 2 : share <= 5 ? 5 : 10);
 }
 
-/* It is fixed in the world, so that a flock that is followed can be seen to move. */
-static void draw_graticule(renderer *renderer)
+/* The grid is fixed in the world, so that a flock which the camera follows can be seen to move. */
+static void draw_grid(renderer *renderer)
 {
     const camera *camera = &renderer->camera;
     double reach = renderer->focus.reach;
-    bool is_solid = renderer->info.dimensions == 3;
-    double half[] = {is_solid ? reach : camera->middle.x / camera->scale,
-                     is_solid ? reach : camera->middle.y / camera->scale};
-    double step = round_step(half[1] / 5), floor = is_solid ? camera->centre[2] - 0.6 * reach : 0;
+    bool is_3d = renderer->info.dimensions == 3;
+    double half[] = {is_3d ? reach : camera->middle.x / camera->scale,
+                     is_3d ? reach : camera->middle.y / camera->scale};
+    double step = round_step(2 * half[1] / GRID_LINES),
+           floor = is_3d ? camera->centre[2] - GRID_DEPTH * reach : 0;
     canvas_fill(&renderer->canvas, renderer->style->palette->ground);
     for (int axis = 0, other = 1; axis < 2; axis++, other--) {
         double from[3] = {[2] = floor}, to[3] = {[2] = floor};
@@ -155,12 +157,11 @@ static bool draw_map(renderer *renderer)
     if (!renderer->has_backdrop || renderer->map_version != renderer->info.map_version ||
         renderer->fields_digest != digest) {
         uint32_t field = field_to_show(renderer);
-        if (!map_image_read_map(&renderer->map_image, renderer->world) ||
-            (field != NO_FIELD &&
-             !map_image_read_field(&renderer->map_image, renderer->world, field)))
+        if (!map_image_read_map(&renderer->image, renderer->world) ||
+            (field != NO_FIELD && !map_image_read_field(&renderer->image, renderer->world, field)))
             return false;
         canvas_fill(&renderer->backdrop, palette->background);
-        map_image_draw(&renderer->map_image, &renderer->backdrop, &renderer->camera, palette,
+        map_image_draw(&renderer->image, &renderer->backdrop, &renderer->camera, palette,
                        field == NO_FIELD ? 0 : HEAT_UNDER_BOIDS);
     }
     renderer->has_backdrop = true;
@@ -171,7 +172,7 @@ static bool draw_map(renderer *renderer)
     return true;
 }
 
-static void draw_landmarks(renderer *renderer)
+static void draw_gates_and_goals(renderer *renderer)
 {
     const palette *palette = renderer->style->palette;
     double line[4];
@@ -195,33 +196,33 @@ bool renderer_draw(renderer *renderer)
     if (!boid_frame_read(&renderer->now, renderer->world) ||
         covey_world_describe(renderer->world, &renderer->info) != COVEY_OK)
         return false;
-    aim(renderer);
+    aim_camera(renderer);
     if (is_open(renderer))
-        draw_graticule(renderer);
+        draw_grid(renderer);
     else if (!renderer->info.map_width)
         draw_edges(renderer);
     else if (!draw_map(renderer))
         return false;
-    draw_landmarks(renderer);
+    draw_gates_and_goals(renderer);
     return draw_boids(renderer);
 }
 
-/* `covey view --out FILE.png`. */
+/* ---- covey view --out FILE.png ---- */
 
-typedef struct sitting {
+typedef struct picture_job {
     viewer *viewer;
     renderer renderer;
-} sitting;
+} picture_job;
 
-static exit_status watch(void *user, bool is_last)
+static exit_status on_tick(void *user, bool is_last)
 {
-    sitting *sitting = user;
-    const viewer *viewer = sitting->viewer;
+    picture_job *job = user;
+    const viewer *viewer = job->viewer;
     /* With stop_when, any tick may turn out to be the last. */
     bool is_near = !viewer->args->view.tick.given ||
                    viewer->last - covey_world_tick(viewer->world) <= viewer->style->trail;
-    if ((is_near && !renderer_on_tick(&sitting->renderer)) ||
-        (is_last && !renderer_draw(&sitting->renderer)))
+    if ((is_near && !renderer_on_tick(&job->renderer)) ||
+        (is_last && !renderer_draw(&job->renderer)))
         return report_error(STATUS_FAILED, "out of memory");
     return STATUS_DONE;
 }
@@ -232,13 +233,13 @@ exit_status view_as_picture(viewer *viewer, bool *is_made)
     exit_status status = viewer_field(viewer, &field);
     if (status != STATUS_DONE)
         return status;
-    sitting sitting = {.viewer = viewer};
-    status = renderer_init(&sitting.renderer, viewer->world, viewer->style, field)
-                 ? viewer_run(viewer, watch, &sitting)
+    picture_job job = {.viewer = viewer};
+    status = renderer_init(&job.renderer, viewer->world, viewer->style, field)
+                 ? viewer_run(viewer, on_tick, &job)
                  : report_error(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE)
-        status = canvas_write_png(&sitting.renderer.canvas, &viewer->out);
+        status = canvas_write_png(&job.renderer.canvas, &viewer->out);
     *is_made = status == STATUS_DONE;
-    renderer_clear(&sitting.renderer);
+    renderer_clear(&job.renderer);
     return status;
 }

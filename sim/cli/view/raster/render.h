@@ -1,4 +1,4 @@
-/* Paints a world as it now is, in the style of a page. */
+/* Draws a world as it now is, in the same style as a page. Pictures and films both use it. */
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_RENDER_H
 #define COVEY_SIM_CLI_VIEW_RASTER_RENDER_H
 
@@ -10,28 +10,32 @@
 typedef struct renderer {
     covey_world *world;
     const style *style;
-    uint32_t field; /* the group whose field is shown, or one of the two above */
+    uint32_t field; /* the group whose field is shown, or NO_FIELD or FIRST_FIELD */
     covey_world_info info;
     canvas canvas;
     camera camera;
-    focus focus; /* in an open world; its reach is 0 until the first picture */
+    focus focus; /* its reach is 0 until the first picture */
 
-    map_image map_image;
+    map_image image;
     canvas backdrop; /* the map and the field as they were last drawn */
     uint64_t map_version, fields_digest;
     bool has_backdrop;
 
     boid_frame now;
-    boid_frame past[TRAIL_POINTS]; /* the latest first */
+    boid_frame past[TRAIL_POINTS]; /* for the trails, with the latest first */
     uint64_t past_ticks[TRAIL_POINTS];
     size_t past_count;
 } renderer;
 
-/* Each of these is false if there is no memory. Close it even then. */
+/* The functions that return bool return false if memory runs out. Clear the renderer even then. */
+
 bool renderer_init(renderer *renderer, covey_world *world, const style *style, uint32_t field);
-/* For every tick, so that the boids leave trails. */
-bool renderer_on_tick(renderer *renderer);
-bool renderer_draw(renderer *renderer);
 void renderer_clear(renderer *renderer);
+
+/* Call this after every tick, so that the boids leave trails. */
+bool renderer_on_tick(renderer *renderer);
+
+/* Draws the world on `canvas`. */
+bool renderer_draw(renderer *renderer);
 
 #endif

@@ -1,4 +1,6 @@
-/* `covey view --out FILE.mp4`, and FILE.gif. */
+/* `covey view --out FILE.mp4` and FILE.gif. Each frame is drawn here and piped to ffmpeg as raw
+ * pixels. No shell is involved, and the only name that ffmpeg is given is that of the output's
+ * draft. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -17,85 +19,15 @@
 #include "sim/cli/view/raster/render.h"
 #include "sim/cli/view/viewer.h"
 
-/* ffmpeg, taking raw frames through a pipe. No shell is involved, and the only name that it is
- * given is that of a draft. */
+/* ---- ffmpeg ---- */
 
 typedef struct encoder {
     pid_t process;
     FILE *frames;
 } encoder;
 
-exit_status encoder_start(encoder *encoder, const style *style, const canvas *canvas,
-                          const output *output);
-/* Waits for it, and says so if it failed. */
-exit_status encoder_finish(encoder *encoder, const output *output);
-
-/* Unless --every says otherwise, a long run is sped up to this. */
-#define MP4_SECONDS 60
-#define GIF_SECONDS 15
-
-typedef struct shoot {
-    const viewer *viewer;
-    renderer renderer;
-    encoder encoder;
-    uint64_t every, frames;
-} shoot;
-
-static exit_status watch(void *user, bool is_last)
-{
-    shoot *shoot = user;
-    uint64_t tick = covey_world_tick(shoot->viewer->world);
-    bool is_shot = is_last || (tick - shoot->viewer->first) % shoot->every == 0;
-    if (!renderer_on_tick(&shoot->renderer) || (is_shot && !renderer_draw(&shoot->renderer)))
-        return report_error(STATUS_FAILED, "out of memory");
-    if (is_shot) {
-        /* An interrupted write would leave half a frame in the pipe. */
-        sigset_t before = signals_block();
-        canvas_write_raw(&shoot->renderer.canvas, shoot->encoder.frames);
-        (void)fflush(shoot->encoder.frames);
-        signals_unblock(&before);
-        shoot->frames++;
-    }
-    return ferror(shoot->encoder.frames) ? STATUS_FAILED : STATUS_DONE;
-}
-
-static exit_status choose_every(viewer *viewer, uint64_t *every)
-{
-    const style *style = viewer->style;
-    *every = viewer->args->every.value;
-    if (viewer->args->every.given)
-        return STATUS_DONE;
-    uint64_t most = style->fps * (style->view_format == VIEW_GIF ? GIF_SECONDS : MP4_SECONDS);
-    exit_status status =
-        viewer->last - viewer->first > most ? viewer_find_end(viewer) : STATUS_DONE;
-    *every = (viewer->last - viewer->first) / (most + 1) + 1;
-    return status;
-}
-
-exit_status view_as_video(viewer *viewer, bool *is_made)
-{
-    const style *style = viewer->style;
-    shoot shoot = {.viewer = viewer};
-    uint32_t field;
-    exit_status status = viewer_field(viewer, &field);
-    if (status == STATUS_DONE)
-        status = choose_every(viewer, &shoot.every);
-    if (status != STATUS_DONE)
-        return status;
-    status = renderer_init(&shoot.renderer, viewer->world, style, field)
-                 ? encoder_start(&shoot.encoder, style, &shoot.renderer.canvas, &viewer->out)
-                 : report_error(STATUS_FAILED, "out of memory");
-    if (status == STATUS_DONE) {
-        status = viewer_run(viewer, watch, &shoot);
-        exit_status encoded = encoder_finish(&shoot.encoder, &viewer->out);
-        *is_made = encoded == STATUS_DONE && shoot.frames;
-        status = status == STATUS_DONE ? encoded : status;
-    }
-    renderer_clear(&shoot.renderer);
-    return status;
-}
-
-/* In a group of its own, Ctrl-C does not reach it, and it finishes the frames that it has. */
+/* Starts a process in a group of its own, so that Ctrl-C does not reach it and it finishes the
+ * frames that it has. Returns 0 or errno. */
 static int spawn(pid_t *process, const char *const *arguments, int input)
 {
     posix_spawn_file_actions_t actions;
@@ -122,8 +54,8 @@ static int start_ffmpeg(pid_t *process, const style *style, const canvas *canvas
     char size[32], rate[32], *file;
     (void)snprintf(size, sizeof size, "%" PRIu32 "x%" PRIu32, canvas->width, canvas->height);
     (void)snprintf(rate, sizeof rate, "%" PRIu64, style->fps);
-    /* Without -xerror it ends with status 0 though the disk filled.
-     * Without "file:", a folder called "http:" or "-x" would mean something else to it. */
+    /* Without -xerror, ffmpeg exits with status 0 even if the disk fills. Without "file:", it would
+     * misread the name of a folder called "http:" or "-x". */
     if (asprintf(&file, "file:%s", draft) < 0)
         return ENOMEM;
         /* clang-format off */
@@ -135,13 +67,13 @@ static int start_ffmpeg(pid_t *process, const style *style, const canvas *canvas
     const char *const gif[] = {FROM_THE_PIPE,
         "-vf", "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none", "-f", "gif", file, NULL};
     /* clang-format on */
-    int cause = spawn(process, style->view_format == VIEW_GIF ? gif : mp4, input);
+    int cause = spawn(process, style->format == VIEW_GIF ? gif : mp4, input);
     free(file);
     return cause;
 }
 
-exit_status encoder_start(encoder *encoder, const style *style, const canvas *canvas,
-                          const output *output)
+static exit_status encoder_start(encoder *encoder, const style *style, const canvas *canvas,
+                                 const output *output)
 {
     struct stat file;
     if (!output->draft || fstat(output->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
@@ -165,14 +97,82 @@ exit_status encoder_start(encoder *encoder, const style *style, const canvas *ca
     return report_error(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(cause));
 }
 
-exit_status encoder_finish(encoder *encoder, const output *output)
+/* Waits for ffmpeg to end, and reports it if it failed. */
+static exit_status encoder_finish(encoder *encoder, const output *output)
 {
     bool took_all = !ferror(encoder->frames);
     took_all &= fclose(encoder->frames) == 0;
-    int outcome = -1;
-    while (waitpid(encoder->process, &outcome, 0) < 0 && errno == EINTR)
+    int wait_status = -1;
+    while (waitpid(encoder->process, &wait_status, 0) < 0 && errno == EINTR)
         continue;
-    if (took_all && outcome == 0)
+    if (took_all && wait_status == 0)
         return STATUS_DONE;
     return report_error(STATUS_FAILED, "ffmpeg could not make %s", output->path);
+}
+
+/* ---- The film ---- */
+
+/* Unless --every is given, a long run is sped up to last at most this long. */
+#define MP4_SECONDS 60
+#define GIF_SECONDS 15
+
+typedef struct video_job {
+    const viewer *viewer;
+    renderer renderer;
+    encoder encoder;
+    uint64_t every, frames;
+} video_job;
+
+static exit_status on_tick(void *user, bool is_last)
+{
+    video_job *job = user;
+    uint64_t tick = covey_world_tick(job->viewer->world);
+    bool is_frame = is_last || (tick - job->viewer->first) % job->every == 0;
+    if (!renderer_on_tick(&job->renderer) || (is_frame && !renderer_draw(&job->renderer)))
+        return report_error(STATUS_FAILED, "out of memory");
+    if (is_frame) {
+        /* An interrupted write would leave half a frame in the pipe. */
+        sigset_t before = signals_block();
+        canvas_write_raw(&job->renderer.canvas, job->encoder.frames);
+        (void)fflush(job->encoder.frames);
+        signals_unblock(&before);
+        job->frames++;
+    }
+    return ferror(job->encoder.frames) ? STATUS_FAILED : STATUS_DONE;
+}
+
+static exit_status choose_every(viewer *viewer, uint64_t *every)
+{
+    const style *style = viewer->style;
+    *every = viewer->args->every.value;
+    if (viewer->args->every.given)
+        return STATUS_DONE;
+    uint64_t most = style->fps * (style->format == VIEW_GIF ? GIF_SECONDS : MP4_SECONDS);
+    exit_status status =
+        viewer->last - viewer->first > most ? viewer_find_end(viewer) : STATUS_DONE;
+    *every = (viewer->last - viewer->first) / (most + 1) + 1;
+    return status;
+}
+
+exit_status view_as_video(viewer *viewer, bool *is_made)
+{
+    const style *style = viewer->style;
+    video_job job = {.viewer = viewer};
+    uint32_t field;
+    exit_status status = viewer_field(viewer, &field);
+    if (status == STATUS_DONE)
+        status = choose_every(viewer, &job.every);
+    if (status != STATUS_DONE)
+        return status;
+    status = renderer_init(&job.renderer, viewer->world, style, field)
+                 ? encoder_start(&job.encoder, style, &job.renderer.canvas, &viewer->out)
+                 : report_error(STATUS_FAILED, "out of memory");
+    if (status == STATUS_DONE) {
+        status = viewer_run(viewer, on_tick, &job);
+        exit_status encoded = encoder_finish(&job.encoder, &viewer->out);
+        *is_made = encoded == STATUS_DONE && job.frames;
+        status = status == STATUS_DONE ? encoded : status;
+    }
+    renderer_clear(&job.renderer);
+    return status;
 }
