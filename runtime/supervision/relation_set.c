@@ -117,7 +117,6 @@ covey_actor_relation *covey_relation_set_add(covey_relation_set *relations,
         return NULL;
     node_at(relations, index)->relation = relation;
     insert(relations, index);
-    relations->count++;
     return &node_at(relations, index)->relation;
 }
 
@@ -133,7 +132,6 @@ void covey_relation_set_remove(covey_relation_set *relations, covey_actor_relati
     uint32_t sides[2] = {node->children[LESSER], node->children[GREATER]};
     node->children[0] = relations->first_free;
     relations->first_free = *link;
-    relations->count--;
     while (sides[LESSER] && sides[GREATER]) {
         int side = outranks(sides[LESSER], sides[GREATER]) ? LESSER : GREATER;
         *link = sides[side];

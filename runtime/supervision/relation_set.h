@@ -34,7 +34,6 @@ typedef struct covey_relation_set {
     covey_relation_node *nodes;
     size_t used, capacity;
     uint32_t root, first_free; /* indexes of nodes, from 1; 0 for none */
-    uint64_t count;
 } covey_relation_set;
 
 /* The pointers that these return are valid until a relation is next added. */
