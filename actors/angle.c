@@ -1,3 +1,4 @@
+/* Makes the scalar build of the trigonometry in simd/math.h available to the rest of covey. */
 #include "actors/angle.h"
 
 #include "actors/simd/math.h"

@@ -7,10 +7,11 @@ typedef struct covey_direction {
     double x, y;
 } covey_direction;
 
-/* The cosine and sine of an angle below 2^48 turns, to within 1e-15. */
+/* Returns the cosine and sine of an angle of less than 2^48 turns, to within 1e-15. */
 covey_direction covey_direction_of(double turns);
 
-/* The angle of (x, y), in [-0.5, 0.5] turns and to within 1e-15; 0 for the zero vector. */
+/* Returns the angle of (x, y), from -0.5 to 0.5 turns and to within 1e-15. It is 0 for the zero
+ * vector. */
 double covey_turns_of(double x, double y);
 
 #endif

@@ -1,10 +1,10 @@
-/* Built-in actors that others go on writing to, and which therefore may not simply stop. */
+/* For the built-in actors that others keep sending to, and that therefore must not stop. */
 #ifndef COVEY_ACTORS_ESSENTIAL_H
 #define COVEY_ACTORS_ESSENTIAL_H
 
 #include <covey/actor.h>
 
-/* A handler for covey_stop_type, which ends the step with the reason. */
+/* A handler for covey_stop_type that ends the step with an error. */
 static inline void covey_refuse_stop(covey_context *context, void *state,
                                      const covey_message *message)
 {

@@ -1,10 +1,10 @@
 /* Every place where covey still behaves as it did when it wrote traces in format 1.
  *
- * A trace replays by running again, so a correction would make an old trace part from its recorded
- * hashes. Each flag below turns one correction off, and the code that tests a flag is the whole of
- * that difference. Only a format 1 trace sets them. Its replay gets all of them. A run that is
- * resumed from it gets the readers' flags alone, because it reads the same stored files but goes on
- * under today's rules.
+ * A trace replays by running again, so a correction would make an old trace diverge from its
+ * recorded hashes. Each flag below turns one correction off, and the code that tests a flag is the
+ * whole of that difference. Only a format 1 trace sets them. Its replay gets all of them. A run
+ * that is resumed from it gets the readers' flags alone, because it reads the same stored files but
+ * goes on under today's rules.
  *
  * A format 1 snapshot selects none of them. It is migrated as it is restored, in
  * sim/host/snapshot.c: its scenario's `edges` may have become `bounce`, and its goals are moved out

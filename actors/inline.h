@@ -1,5 +1,6 @@
-/* For the innermost steps of a loop, whose arguments must fold into constants. Under a sanitizer
- * that makes functions which take minutes to compile, so there it is left undone. */
+/* INLINE and UNROLLED force the innermost steps of a loop to be inlined and unrolled, so that their
+ * arguments fold into constants. Under a sanitizer the resulting functions take minutes to compile,
+ * so there, and without optimisation, they force nothing. */
 #ifndef COVEY_ACTORS_INLINE_H
 #define COVEY_ACTORS_INLINE_H
 

@@ -47,7 +47,8 @@ static const covey_option common_options[] = {
 
     {{MEMBER(navigate, COVEY_U32), "field",
       .words = (const char *const[]){[COVEY_BY_FIELD] = "field", [COVEY_BY_PATH] = "path", NULL},
-      .help = "How they find the way on a map: one flood for the group, or a search for each boid."},
+      .help = "How they find the way on a map: one flood for the group, or a search for each "
+              "boid."},
      .stored_as = 26, .category = COVEY_NAVIGATION_OPTIONS},
     {{MEMBER(seek, COVEY_F64), "1", -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT,
       .help = "The weight of the pull along the route."},

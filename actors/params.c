@@ -1,3 +1,4 @@
+/* Derives the boids' parameters from their options. */
 #include "actors/params.h"
 
 #include "actors/angle.h"
@@ -8,7 +9,7 @@
 #include <math.h>
 #include <xxhash.h>
 
-static uint64_t add_to_key(uint64_t key, double value)
+static uint64_t add_to_hash(uint64_t key, double value)
 {
     unsigned char bytes[sizeof value];
     covey_pack_double(bytes, value);
@@ -16,18 +17,18 @@ static uint64_t add_to_key(uint64_t key, double value)
 }
 
 /* Routes lead to cells, so a goal that moves within its cell needs no new route. */
-static uint64_t key_of_goal_cells(const covey_params *params, const covey_group_options *group,
-                                  uint64_t goals_key)
+static uint64_t hash_of_goal_cells(const covey_params *params, const covey_group_options *group,
+                                   uint64_t goals_key)
 {
     const covey_navigation_options *navigation = params->options.navigation;
     if (!navigation || !navigation->map ||
         (params->options.format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
         return goals_key;
-    const covey_placed_map ground = {navigation->map, &params->space, navigation->cell_size};
+    const covey_placed_map placed = {navigation->map, &params->space, navigation->cell_size};
     uint64_t key = 0;
     for (size_t i = 0; i < group->goal_count; i++)
-        key = add_to_key(key, covey_placed_map_cell(&ground, group->goals[COVEY_AXES * i],
-                                                    group->goals[COVEY_AXES * i + 1]));
+        key = add_to_hash(key, covey_placed_map_cell(&placed, group->goals[COVEY_AXES * i],
+                                                     group->goals[COVEY_AXES * i + 1]));
     return key;
 }
 
@@ -43,14 +44,15 @@ static void derive_group(covey_params *params, uint32_t index, const covey_group
     for (size_t i = 0; i < group->flocks_with_count; i++)
         own->flocks_with[group->flocks_with[i]] = true;
     for (size_t i = 0; i < (size_t)params->space.axes * group->goal_count; i++)
-        own->goals_key = add_to_key(own->goals_key, group->goals[i]);
+        own->goals_key = add_to_hash(own->goals_key, group->goals[i]);
     own->destination =
-        add_to_key(add_to_key(key_of_goal_cells(params, group, own->goals_key), group->navigate),
-                   group->clearance);
-    own->top_speed = (float)covey_top_speed(group);
+        add_to_hash(add_to_hash(hash_of_goal_cells(params, group, own->goals_key), group->navigate),
+                    group->clearance);
+    const double top_speed = covey_top_speed(group);
+    own->top_speed = (float)top_speed;
     own->agility = own->model->agility(group, params->dt, params->dt * group->think_every);
     own->braking_distance = covey_braking_distance(own->agility, own->top_speed);
-    params->fastest = fmaxf(params->fastest, (float)(covey_top_speed(group) * 1.001));
+    params->fastest = fmaxf(params->fastest, (float)(top_speed * 1.001));
     params->has_model[group->model] = true;
     params->is_plain &= group->model == COVEY_MODEL_BOIDS;
     params->any_keeps_speed |= own->model->keeps_speed;
@@ -60,8 +62,9 @@ static void derive_group(covey_params *params, uint32_t index, const covey_group
     params->all_think_always &= group->think_every == 1;
 }
 
-/* After the group. */
-static void derive_sight(covey_params *params, uint32_t index, const covey_group_options *group)
+/* derive_group must have run. */
+static void derive_perception(covey_params *params, uint32_t index,
+                              const covey_group_options *group)
 {
     const covey_group_params *own = &params->groups[index];
     double cosine = covey_direction_of(group->field_of_view / 720).x;
@@ -73,30 +76,29 @@ static void derive_sight(covey_params *params, uint32_t index, const covey_group
                        &params->steering[index]);
 }
 
-static void derive_leaning(covey_params *params, uint32_t index, const covey_group_options *group)
+static void derive_bias(covey_params *params, uint32_t index, const covey_group_options *group)
 {
-    covey_bias *leaning = &params->biases[index];
-    *leaning = (covey_bias){.seek = (float)group->seek, .model = group->model};
-    const double *way = group->prefer.direction;
-    double length = sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
+    covey_bias *bias = &params->biases[index];
+    *bias = (covey_bias){.seek = (float)group->seek, .model = group->model};
+    const double *direction = group->prefer.direction;
+    double length = sqrt(direction[0] * direction[0] + direction[1] * direction[1] +
+                         direction[2] * direction[2]);
     for (int axis = 0; length > 0 && axis < params->space.axes; axis++)
-        leaning->prefer[axis] = (float)(group->prefer.weight * (way[axis] / length));
+        bias->prefer[axis] = (float)(group->prefer.weight * (direction[axis] / length));
     params->any_prefers |= length > 0;
 }
 
-static void derive_pursuits(covey_params *params, uint32_t index,
-                            const covey_target_groups *targets)
+static void derive_targets(covey_params *params, uint32_t index, const covey_target_groups *targets)
 {
     covey_group_params *own = &params->groups[index];
     own->target_count = targets->count;
     for (uint32_t i = 0; i < targets->count; i++) {
         const covey_relation_options *terms = targets->items[i].terms;
-        covey_target_params *pursuit = &own->target_params[i];
+        covey_target_params *target = &own->target_params[i];
         for (int relation = 0; relation < COVEY_RELATION_COUNT; relation++)
-            pursuit->within[relation] =
-                covey_squared_quanta(&params->space, terms[relation].radius);
-        pursuit->pull[COVEY_FLEE] = (float)-terms[COVEY_FLEE].weight;
-        pursuit->pull[COVEY_CHASE] = (float)terms[COVEY_CHASE].weight;
+            target->within[relation] = covey_squared_quanta(&params->space, terms[relation].radius);
+        target->pull[COVEY_FLEE] = (float)-terms[COVEY_FLEE].weight;
+        target->pull[COVEY_CHASE] = (float)terms[COVEY_CHASE].weight;
         params->any_catches |= terms[COVEY_CATCH].holds;
     }
     params->is_plain &= targets->count == 0;
@@ -117,22 +119,22 @@ static void derive(covey_params *params, const covey_flocking_options *options)
     for (uint32_t index = 0; index < options->group_count; index++) {
         const covey_group_options *group = &options->groups[index];
         derive_group(params, index, group);
-        derive_sight(params, index, group);
-        derive_leaning(params, index, group);
-        derive_pursuits(params, index, &group->targets);
+        derive_perception(params, index, group);
+        derive_bias(params, index, group);
+        derive_targets(params, index, &group->targets);
     }
 }
 
-static void *append(unsigned char **room, const void *items, size_t size)
+static void *append(unsigned char **next, const void *items, size_t size)
 {
-    void *copy = *room;
+    void *copy = *next;
     if (size)
         memcpy(copy, items, size);
-    *room += (size + 7) / 8 * 8;
+    *next += (size + 7) / 8 * 8;
     return copy;
 }
 
-/* The groups and their lists, in one block. */
+/* Copies the groups and their lists into one allocation. */
 static covey_group_options *copy_groups(const covey_allocator *allocator,
                                         const covey_flocking_options *options)
 {
@@ -140,13 +142,13 @@ static covey_group_options *copy_groups(const covey_allocator *allocator,
     size_t size = options->group_count * sizeof *options->groups, lists = 0;
     for (uint32_t i = 0; i < options->group_count; i++)
         lists += options->groups[i].flocks_with_count + axes * options->groups[i].goal_count;
-    unsigned char *room = covey_allocate(allocator, 1, size + lists * sizeof(double));
-    covey_group_options *groups = room ? append(&room, options->groups, size) : NULL;
+    unsigned char *next = covey_allocate(allocator, 1, size + lists * sizeof(double));
+    covey_group_options *groups = next ? append(&next, options->groups, size) : NULL;
     for (uint32_t i = 0; groups && i < options->group_count; i++) {
         covey_group_options *group = &groups[i];
         group->flocks_with =
-            append(&room, group->flocks_with, group->flocks_with_count * sizeof(uint32_t));
-        group->goals = append(&room, group->goals, axes * group->goal_count * sizeof(double));
+            append(&next, group->flocks_with, group->flocks_with_count * sizeof(uint32_t));
+        group->goals = append(&next, group->goals, axes * group->goal_count * sizeof(double));
     }
     return groups;
 }
@@ -177,7 +179,7 @@ covey_params *covey_params_new_version(const covey_params *initial,
     covey_params *params = covey_params_new(&initial->setup.allocator, &merged);
     if (params) {
         params->setup = initial->setup;
-        params->first = initial;
+        params->initial = initial;
     }
     return params;
 }

@@ -1,4 +1,5 @@
-/* The settings that the boids and the flock share, worked out once from the options. */
+/* The parameters that the boids and the flock share. They are derived once from the options
+ * (options.h), in the form that the inner loops need. */
 #ifndef COVEY_ACTORS_PARAMS_H
 #define COVEY_ACTORS_PARAMS_H
 
@@ -7,23 +8,23 @@
 #include "actors/models/model.h"
 #include "actors/setup.h"
 
-/* What a boid is to a search: one of these, or both. */
+/* A boid's part in a neighbour search, as bits. */
 enum {
     COVEY_IS_SEEN = 1,
     COVEY_ASKS = 2,
     COVEY_SEEN_AND_ASKS = 3
 };
 
-/* One of a group's quarries. */
+/* How a group treats one of its target groups. */
 typedef struct covey_target_params {
     float within[COVEY_RELATION_COUNT];  /* each radius in quanta, squared */
-    float pull[COVEY_CATCH];             /* the weights, with fleeing's negated */
-    uint8_t slots[COVEY_RELATION_COUNT]; /* the finding that each relation goes by; 0 for none */
+    float pull[COVEY_CATCH];             /* the weights; that of fleeing is negated */
+    uint8_t slots[COVEY_RELATION_COUNT]; /* which search result each relation uses; 0 for none */
 } covey_target_params;
 
 typedef struct covey_group_params {
     const covey_model *model;
-    covey_senses senses; /* with no radius if it sees all */
+    covey_senses senses; /* its radius is 0 if `sees_all` */
     uint32_t think_every;
     float top_speed;
     covey_agility agility;
@@ -31,8 +32,8 @@ typedef struct covey_group_params {
 
     bool sees_all; /* `radius: all` without `nearest`, which needs no search */
     bool flocks_with[COVEY_MAX_GROUPS];
-    /* Hashes that tell when its goals have changed, and when their cells or the way to them have.
-     */
+    /* `goals_key` is a hash of its goals. `destination` is a hash of their cells and of how it
+     * navigates, and so changes when it needs new routes. */
     uint64_t goals_key, destination;
     uint32_t target_count;
     covey_target_params target_params[COVEY_MAX_TARGET_GROUPS];
@@ -40,43 +41,45 @@ typedef struct covey_group_params {
 
 /* What all the askers of one search have in common. */
 typedef struct covey_search_kind {
-    bool finds_target; /* it finds one group's nearest boid, and not a model's sums */
+    bool finds_target; /* it finds one group's nearest boid, in place of a model's sums */
     uint32_t subject;  /* that group, or that model */
     uint32_t nearest;
     bool is_occluded; /* walls block its sight */
 } covey_search_kind;
 
-/* Groups that reach about equally far are answered together, and the others apart, so that a few
- * far-sighted boids do not widen everyone's cells. */
+/* One neighbour search. Groups that look about equally far share a search, and the others get their
+ * own, so that a few far-sighted boids do not widen everyone's cells. */
 typedef struct covey_search_params {
     double reach; /* the furthest that any of its groups looks, in quanta */
     covey_search_kind kind;
     uint32_t group_count;
     bool by_heading;                      /* it sums headings, and not velocities */
-    bool filters_neighbours;              /* as in a scene */
-    uint8_t roles[COVEY_MAX_GROUPS];      /* those that each group's boids can have in it */
-    uint8_t slots[COVEY_MAX_GROUPS];      /* which of each group's findings it makes */
+    bool filters_neighbours;              /* an asker may ignore a boid within its radius */
+    uint8_t roles[COVEY_MAX_GROUPS];      /* each group's part in the search */
+    uint8_t slots[COVEY_MAX_GROUPS];      /* which of each group's results it fills in */
     uint32_t audiences[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with it */
 } covey_search_params;
 
-/* The actors, and whatever else never changes. The ids of those that a world lacks are 0. */
+/* The ids of the built-in actors, and everything else that stays the same for a whole run. The id
+ * of an actor that the world lacks is 0. */
 typedef struct covey_setup {
     covey_runtime *runtime;
     covey_allocator allocator;
     const covey_kernel *kernel;
     covey_id boids, flock;
     covey_id tally, keeper, flood, paths, navigators, couriers;
-    covey_navigation_options navigation; /* the first rules hold a reference to its map */
+    covey_navigation_options navigation; /* the initial parameters own a reference to its map */
     covey_flood_settings flood_settings;
     covey_counters counting;
 } covey_setup;
 
-/* A set of rules never changes either. The first is every actor's settings, and any later one is
- * the boids' bulletin. */
+/* One version of the parameters, which never changes once it is made. The initial version is the
+ * settings of the boids and the flock. A change in mid-run makes a new version, which is published
+ * as the boids' bulletin. */
 struct covey_params {
     covey_setup setup;
-    const covey_params *first;
-    covey_flocking_options options; /* it owns the groups and their lists */
+    const covey_params *initial;
+    covey_flocking_options options; /* its groups and their lists are owned by this struct */
 
     covey_space space;
     double dt;
@@ -84,18 +87,20 @@ struct covey_params {
     bool all_think_always, any_sees_all, any_goal;
     bool has_opaque_walls;
     bool any_prefers, any_noise, any_keeps_speed, any_catches, has_model[COVEY_MODEL_COUNT];
-    bool is_plain; /* it is 2-D, all of `boids`, and has no quarries: a covey_answer says it all */
+    /* The world is 2-D, every group has the model `boids` and none has a target group. A
+     * covey_answer then holds all that a boid needs. */
+    bool is_plain;
     uint32_t group_count, search_count;
-    uint32_t slot_count; /* the most findings that any ask needs */
+    uint32_t slot_count; /* the most search results that any group needs */
     covey_search_params *searches;
-    /* The tables by group are full size, so that no byte indexes beyond one. */
+    /* These tables have all COVEY_MAX_GROUPS entries, so that any byte is a safe index. */
     covey_group_params groups[COVEY_MAX_GROUPS];
     covey_steering steering[COVEY_MAX_GROUPS];
     covey_perception perceptions[COVEY_MAX_GROUPS];
     covey_bias biases[COVEY_MAX_GROUPS];
 };
 
-/* With all but `cast` and `first` filled in. NULL if there is no memory. */
+/* Fills in everything except `setup` and `initial`. Returns NULL if memory runs out. */
 covey_params *covey_params_new(const covey_allocator *allocator,
                                const covey_flocking_options *options);
 /* Makes a later version for covey_params_blob_type. It takes `dt`, `poll_every` and the groups from
@@ -104,31 +109,34 @@ covey_params *covey_params_new_version(const covey_params *initial,
                                        const covey_flocking_options *options);
 void covey_params_destroy(covey_params *params, const covey_allocator *allocator);
 
-/* The type of the boids' bulletin, whose settings are the first rules. */
+/* The type of the boids' bulletin, defined in params_blob.c. Its settings are the initial
+ * parameters. */
 extern const covey_blob_type covey_params_blob_type;
 
-static inline const covey_params *covey_params_in(const covey_params *first,
+static inline const covey_params *covey_params_in(const covey_params *initial,
                                                   const covey_blobs *blobs, covey_blob bulletin)
 {
     const covey_params *changed = covey_blob_object(blobs, bulletin, &covey_params_blob_type);
-    return changed ? changed : first;
+    return changed ? changed : initial;
 }
 
-/* The rules that now hold. */
+/* Returns the parameters that are now in force. */
 static inline const covey_params *covey_params_of(const covey_context *context)
 {
-    const covey_params *first = covey_settings(context);
-    return covey_params_in(first, covey_blobs_of(context),
-                           covey_bulletin(context, first->setup.boids));
+    const covey_params *initial = covey_settings(context);
+    return covey_params_in(initial, covey_blobs_of(context),
+                           covey_bulletin(context, initial->setup.boids));
 }
 
-/* A group that does not exist, which the flock will refuse, gets the first one's options. */
+/* For a group that does not exist, which the flock will refuse, this returns the first group's
+ * options. */
 static inline const covey_group_options *covey_group_of(const covey_params *params, uint32_t group)
 {
     return &params->options.groups[group < params->group_count ? group : 0];
 }
 
-/* Positions are multiples of the resolution and goals need not be, so no boid can come nearer. */
+/* Returns how near a boid must come to a goal. It is at least one quantum, because positions are
+ * multiples of the quantum and goals need not be. */
 static inline double covey_arrival_radius(const covey_params *params,
                                           const covey_group_options *group)
 {

@@ -17,8 +17,8 @@ typedef struct change {
     double value;
 } change;
 
-/* These numbers are stored. Those from COVEY_FIRST_STORED_OPTION on are the options' `stored_as`.
- */
+/* These numbers are stored. Those from COVEY_FIRST_STORED_OPTION on are the options'
+ * `stored_as`. */
 enum {
     DT,
     POLL_EVERY,
@@ -92,9 +92,9 @@ static void put_group(covey_blob_writer *out, const option_index *index, const c
                       uint32_t group)
 {
     const covey_group_options *now = &params->options.groups[group],
-                              *initial = &params->first->options.groups[group];
+                              *initial = &params->initial->options.groups[group];
     const covey_group_params *derived = &params->groups[group],
-                             *derived_initial = &params->first->groups[group];
+                             *derived_initial = &params->initial->groups[group];
     put_options(out, index, group, now, initial);
     if (memcmp(derived->flocks_with, derived_initial->flocks_with, sizeof derived->flocks_with) !=
         0) {
@@ -115,9 +115,9 @@ static covey_blob_writer put_changes(const covey_params *params, unsigned char *
     option_index index;
     index_options(&index);
     covey_blob_writer out = {.bytes = bytes};
-    if (params->options.dt != params->first->options.dt)
+    if (params->options.dt != params->initial->options.dt)
         put(&out, 0, DT, params->options.dt);
-    if (params->options.poll_every != params->first->options.poll_every)
+    if (params->options.poll_every != params->initial->options.poll_every)
         put(&out, 0, POLL_EVERY, params->options.poll_every);
     for (uint32_t group = 0; group < params->group_count; group++)
         put_group(&out, &index, params, group);

@@ -50,7 +50,7 @@ covey_status covey_flocking_new(covey_params **flocking, covey_runtime *runtime,
     covey_params *params = covey_params_new(covey_runtime_allocator(runtime), options);
     if (!params)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    params->first = params;
+    params->initial = params;
     params->setup = (covey_setup){runtime, *covey_runtime_allocator(runtime), .kernel = kernel};
     params->options.kernel = kernel->name;
     if (options->navigation) {

@@ -1,3 +1,4 @@
+/* Chooses a world's quantum, and keeps positions inside its edges. */
 #include "actors/space.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The world's geometry: its resolution and its edges.
  *
  * Positions are doubles that hold whole numbers of quanta, so that adding and subtracting them is
- * exact. The quantum is the smallest power of two that puts the longest side within 2^30 of them.
- */
+ * exact. The quantum is the smallest power of two that puts the longest side within 2^30 of
+ * them. */
 #ifndef COVEY_ACTORS_SPACE_H
 #define COVEY_ACTORS_SPACE_H
 
@@ -13,7 +13,8 @@
 
 #define COVEY_AXES 2 /* of a map, and of a 2-D world */
 #define COVEY_MAX_AXES 3
-/* A position in an open world is split here, since its quanta do not fit 32 bits. */
+/* The quanta of a position in an open world do not fit 32 bits, so it is split into this many low
+ * bits and the rest. */
 #define COVEY_LOW_BITS 20
 
 typedef enum covey_edges {
@@ -24,27 +25,23 @@ typedef enum covey_edges {
 
 typedef struct covey_space {
     covey_edges edges;
-    int axes; /* 2 or 3. The arrays hold zeros beyond them */
+    int axes; /* 2 or 3; the arrays hold zeros beyond this */
     double quantum;
-    double size[COVEY_MAX_AXES];                      /* snapped, and at least one quantum */
-    double low[COVEY_MAX_AXES], high[COVEY_MAX_AXES]; /* the first and last position there is */
-    double rounder;                                   /* 1.5 * 2^52 quanta */
+    double size[COVEY_MAX_AXES];                      /* rounded to quanta, and at least one */
+    double low[COVEY_MAX_AXES], high[COVEY_MAX_AXES]; /* the least and the greatest position */
+    double rounder; /* 1.5 * 2^52 quanta; adding it rounds a length to the quantum */
 } covey_space;
 
 covey_space covey_space_make(int axes, const double size[], covey_edges edges);
 
-static inline covey_space covey_space_of(const double size[COVEY_AXES], covey_edges edges)
-{
-    return covey_space_make(COVEY_AXES, size, edges);
-}
-
-/* The nearest multiple of the quantum, ties to even, for a length below 2^51 quanta. */
+/* Returns the nearest multiple of the quantum, with ties to even. The length must be below 2^51
+ * quanta. */
 static inline double covey_space_snap(const covey_space *space, double length)
 {
     return (length + space->rounder) - space->rounder;
 }
 
-/* The same, as a count of quanta. */
+/* Returns that multiple as a number of quanta. */
 static inline int64_t covey_space_quanta(const covey_space *space, double length)
 {
     double shifted = length + space->rounder;
@@ -54,17 +51,18 @@ static inline int64_t covey_space_quanta(const covey_space *space, double length
     return (int64_t)(bits - zero);
 }
 
-/* False for NaN too. */
+/* Returns false for NaN too. */
 static inline bool covey_space_contains(const covey_space *space, int axis, double position)
 {
     return position >= space->low[axis] && position <= space->high[axis];
 }
 
-/* Brings a snapped position back inside, by wrapping it or by mirroring it and its velocity. False
- * if it is not finite, or lies beyond the range of an open world. */
+/* Brings a snapped position back inside the world, by wrapping it or by mirroring it and its
+ * velocity. Returns false if it is not finite, or lies beyond the range of an open world. */
 bool covey_space_confine(const covey_space *space, int axis, double *position, float *velocity);
 
-/* The shortest offset between two positions. Half way round a wrapped axis it is `to - from`. */
+/* Returns the shortest offset between two positions. If they are exactly half way round a wrapped
+ * axis, it is `to - from`. */
 static inline double covey_space_offset(const covey_space *space, int axis, double from, double to)
 {
     double offset = to - from;

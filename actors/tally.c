@@ -1,4 +1,5 @@
-/* The tally: it counts arrivals, and shares out the budget for re-planning among navigators. */
+/* The tally's behaviour. It counts arrivals, and shares out the budget for re-planning among
+ * navigators. */
 #include "actors/tally.h"
 
 #include "actors/essential.h"
@@ -13,11 +14,12 @@ static void count_arrival(covey_context *context, void *state, const covey_messa
 }
 
 /* Navigators are served round robin. Their requests come in order of number, and one that gets no
- * reply asks again. A tick that leaves some of its budget unspent has come to the end of them. */
+ * reply asks again. If a tick left some of its budget unspent, it reached the last of them, so the
+ * next tick starts from the first. */
 static void consider_replan(covey_context *context, void *state, const covey_message *message)
 {
-    const covey_params *first = covey_settings(context);
-    const uint32_t budget = first->setup.navigation.replans_per_tick;
+    const covey_params *initial = covey_settings(context);
+    const uint32_t budget = initial->setup.navigation.replans_per_tick;
     covey_tally *self = state;
     if (self->replan_tick != covey_tick(context)) {
         self->next_navigator = self->replans < budget ? 0 : self->next_navigator;

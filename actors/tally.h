@@ -12,7 +12,7 @@ typedef struct covey_tally {
     uint32_t next_navigator; /* the lowest number whose turn it is */
 } covey_tally;
 
-/* A signal from a boid that has arrived. */
+/* A boid sends this signal to the tally when it arrives. */
 extern const covey_layout covey_arrived_type;
 
 /* Registers the behaviour, spawns the actor, and fills in the id `tally`. */

@@ -1,22 +1,23 @@
+/* Keeps a group's sorted list of target groups, and encodes it for snapshots. */
 #include "actors/target_groups.h"
 
-#include "actors/setup.h"
+#include "actors/options.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Where that group is, or would go. */
-static uint32_t place_of(const covey_target_groups *targets, uint32_t group)
+/* Returns the index at which the group is, or at which it would be inserted. */
+static uint32_t index_of(const covey_target_groups *targets, uint32_t group)
 {
-    uint32_t place = 0;
-    while (place < targets->count && targets->items[place].group < group)
-        place++;
-    return place;
+    uint32_t index = 0;
+    while (index < targets->count && targets->items[index].group < group)
+        index++;
+    return index;
 }
 
-static bool is_at(const covey_target_groups *targets, uint32_t place, uint32_t group)
+static bool is_at(const covey_target_groups *targets, uint32_t index, uint32_t group)
 {
-    return place < targets->count && targets->items[place].group == group;
+    return index < targets->count && targets->items[index].group == group;
 }
 
 bool covey_target_groups_any(const covey_target_groups *targets, covey_relation relation)
@@ -30,27 +31,27 @@ bool covey_target_groups_any(const covey_target_groups *targets, covey_relation 
 covey_relation_options covey_target_groups_get(const covey_target_groups *targets, uint32_t group,
                                                covey_relation relation)
 {
-    uint32_t place = place_of(targets, group);
-    return is_at(targets, place, group) ? targets->items[place].terms[relation]
+    uint32_t index = index_of(targets, group);
+    return is_at(targets, index, group) ? targets->items[index].terms[relation]
                                         : (covey_relation_options){0};
 }
 
 bool covey_target_groups_put(covey_target_groups *targets, uint32_t group, covey_relation relation,
                              covey_relation_options terms)
 {
-    uint32_t place = place_of(targets, group);
-    covey_target_group *quarry = targets->items + place;
-    if (!is_at(targets, place, group)) {
+    uint32_t index = index_of(targets, group);
+    covey_target_group *target = targets->items + index;
+    if (!is_at(targets, index, group)) {
         if (!terms.holds || targets->count == COVEY_MAX_TARGET_GROUPS)
             return !terms.holds;
-        memmove(quarry + 1, quarry, (targets->count++ - place) * sizeof *quarry);
-        *quarry = (covey_target_group){.group = group};
+        memmove(target + 1, target, (targets->count++ - index) * sizeof *target);
+        *target = (covey_target_group){.group = group};
     }
-    quarry->terms[relation] = terms.holds ? terms : (covey_relation_options){0};
+    target->terms[relation] = terms.holds ? terms : (covey_relation_options){0};
     for (int other = 0; other < COVEY_RELATION_COUNT; other++)
-        if (quarry->terms[other].holds)
+        if (target->terms[other].holds)
             return true;
-    memmove(quarry, quarry + 1, (--targets->count - place) * sizeof *quarry);
+    memmove(target, target + 1, (--targets->count - index) * sizeof *target);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* The groups that a group flees, chases or catches. */
+/* A group's target groups are those that it flees, chases or catches. */
 #ifndef COVEY_ACTORS_TARGET_GROUPS_H
 #define COVEY_ACTORS_TARGET_GROUPS_H
 
@@ -15,7 +15,7 @@ typedef enum covey_relation {
     COVEY_RELATION_COUNT
 } covey_relation;
 
-/* All zeros where the relation does not hold. */
+/* The options of one relation. They are all zeros if it does not hold. */
 typedef struct covey_relation_options {
     bool holds;
     uint32_t cooldown; /* ticks from one catch to the next */
@@ -23,13 +23,14 @@ typedef struct covey_relation_options {
     double radius;     /* may be INFINITY */
 } covey_relation_options;
 
-/* One other group, or the group itself. */
+/* One target, which may be the group itself. */
 typedef struct covey_target_group {
     uint32_t group;
     covey_relation_options terms[COVEY_RELATION_COUNT];
 } covey_target_group;
 
-/* In order of group, and each with some relation that holds. Starts as zeros. */
+/* The items are sorted by group, and each has at least one relation that holds. It starts as
+ * zeros. */
 typedef struct covey_target_groups {
     uint32_t count;
     covey_target_group items[COVEY_MAX_TARGET_GROUPS];
@@ -38,12 +39,13 @@ typedef struct covey_target_groups {
 bool covey_target_groups_any(const covey_target_groups *targets, covey_relation relation);
 covey_relation_options covey_target_groups_get(const covey_target_groups *targets, uint32_t group,
                                                covey_relation relation);
-/* False, and nothing changes, if that would make too many. */
+/* Sets or removes one relation. Returns false, and changes nothing, if that would make too many
+ * target groups. */
 bool covey_target_groups_put(covey_target_groups *targets, uint32_t group, covey_relation relation,
                              covey_relation_options terms);
 
-/* As they are saved: for each relation that holds, its group, the relation, the cooldown, the
- * weight and the radius, with -1 for INFINITY. */
+/* The form in which they are saved. Each relation that holds is five numbers: its group, the
+ * relation, the cooldown, the weight and the radius, with -1 for INFINITY. */
 #define COVEY_NUMBERS_PER_RELATION 5
 
 typedef struct covey_encoded_targets {
@@ -52,7 +54,8 @@ typedef struct covey_encoded_targets {
 } covey_encoded_targets;
 
 covey_encoded_targets covey_target_groups_encode(const covey_target_groups *targets);
-/* False if a number is out of range, in a world with so many groups. */
+/* Decodes `count` relations for a world of `group_count` groups. Returns false if a number is out
+ * of range. */
 bool covey_target_groups_decode(covey_target_groups *targets, const double *numbers, size_t count,
                                 uint32_t group_count);
 

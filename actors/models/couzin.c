@@ -1,17 +1,17 @@
-/* Couzin's model: a boid turns away from any that are too near. If none is, it lines up with those
- * a little further off, and turns towards the rest. It can turn only so fast. */
+/* Couzin's model: a boid turns away from any boids that are too near. If there are none, it lines
+ * up with those a little further off, and turns towards the rest. Its rate of turn is limited. */
 #include "actors/angle.h"
 #include "actors/kernel/neighbour_sums.h"
 #include "actors/kernel/turning.h"
 #include "actors/models/model.h"
 
-/* In its sight: squared distances. */
+/* Indexes into covey_perception's `own`. Both are squared distances. */
 enum {
     ORIENTS_BELOW,
     ATTRACTS_FROM
 };
 
-/* In its steering. The last three are of the most that it turns in a tick. */
+/* Indexes into covey_steering. The last three describe the greatest turn in one tick. */
 enum {
     SPEED,
     NOISE, /* in turns */
@@ -19,6 +19,8 @@ enum {
     TURN_SINE,
     TURN_CHORD_SQUARED
 };
+
+/* ---- Summing over neighbours ---- */
 
 INLINE void add_unit_offset(const pair_lanes *pair, mask where, words sums[], size_t axes)
 {
@@ -59,22 +61,25 @@ INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, 
     totals->value[sum] *= all(1 / COVEY_UNIT_SCALE);
 }
 
+/* ---- Steering ---- */
+
 INLINE vec3 cross_product(vec3 a, vec3 b)
 {
     return (vec3){{a.at[1] * b.at[2] - a.at[2] * b.at[1], a.at[2] * b.at[0] - a.at[0] * b.at[2],
                    a.at[0] * b.at[1] - a.at[1] * b.at[0]}};
 }
 
-/* The cross products give a side that is at right angles to the heading even when the wish is all
- * but opposite. A boid at rest has no heading to turn from. */
-INLINE vec3 turn_towards(const boid_lanes *boids, vec3 heading, vec3 wish, size_t axes)
+/* Turns `heading` towards `desired`, by no more than the greatest turn. The cross products give a
+ * side that is at right angles to the heading even when the two are almost opposite. A boid at rest
+ * has no heading to turn from, so it takes `desired` at once. */
+INLINE vec3 turn_towards(const boid_lanes *boids, vec3 heading, vec3 desired, size_t axes)
 {
-    vec3 side = unit_or(cross_product(cross_product(heading, wish), heading),
+    vec3 side = unit_or(cross_product(cross_product(heading, desired), heading),
                         perpendicular(heading, all(0), axes), axes);
     vec3 furthest = plus(times(heading, STEERING(TURN_COSINE)), side, STEERING(TURN_SINE));
     mask too_far = less_where(is_nonzero(heading), STEERING(TURN_CHORD_SQUARED),
-                              square_of(plus(wish, heading, all(-1))));
-    return choose_vec3(too_far, furthest, wish);
+                              square_of(plus(desired, heading, all(-1))));
+    return choose_vec3(too_far, furthest, desired);
 }
 
 INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
@@ -83,10 +88,11 @@ INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
     vec3 lined_up =
         unit(sum_with(heading, boids->neighbour_velocity, all(1 / COVEY_UNIT_SCALE)), axes);
     lined_up = choose_vec3(differ(boids->neighbours, all_words(0)), lined_up, zero_vec3());
-    vec3 wish = choose_vec3(differ(boids->close, all_words(0)), times(boids->crowd, all(-1)),
-                            plus(lined_up, unit(boids->offset, axes), all(1)));
-    wish = final_direction(boids, heading, wish, STEERING(NOISE) * normal_of(boids->draw), axes);
-    return at_speed(boids, turn_towards(boids, heading, wish, axes), STEERING(SPEED));
+    vec3 desired = choose_vec3(differ(boids->close, all_words(0)), times(boids->crowd, all(-1)),
+                               plus(lined_up, unit(boids->offset, axes), all(1)));
+    desired =
+        final_direction(boids, heading, desired, STEERING(NOISE) * normal_of(boids->draw), axes);
+    return at_speed(boids, turn_towards(boids, heading, desired, axes), STEERING(SPEED));
 }
 
 void KERNEL(covey_couzin_look)(const covey_tile_view *tile)
@@ -98,6 +104,8 @@ void KERNEL(covey_couzin_steer)(const covey_steer_batch *batch)
 {
     steer(batch, 0, COVEY_MODEL_COUZIN);
 }
+
+/* ---- Options, and what is derived from them ---- */
 
 #if LANES == 1
 enum {
@@ -116,17 +124,21 @@ static const covey_option options[] = {
     COVEY_SHARED_OPTION("field_of_view", "270"),
     COVEY_SHARED_OPTION("speed", "3"),
     COVEY_SHARED_OPTION("noise", "0.05"),
-    {{COVEY_FIELD(own_options, repulsion_radius, COVEY_F64), "1", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+    {{COVEY_FIELD(own_options, repulsion_radius, COVEY_F64), "1",
+      COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
       .help = "It turns away from boids of any group that are nearer than this, from all round."},
      .stored_as = 34, .form = COVEY_DISTANCE_OPTION},
-    {{COVEY_FIELD(own_options, orientation_radius, COVEY_F64), "6", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+    {{COVEY_FIELD(own_options, orientation_radius, COVEY_F64), "6",
+      COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
       .help = "It lines up with neighbours that are nearer than this."},
      .stored_as = 35, .form = COVEY_DISTANCE_OPTION},
-    {{COVEY_FIELD(own_options, attraction_radius, COVEY_F64), "20", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+    {{COVEY_FIELD(own_options, attraction_radius, COVEY_F64), "20",
+      COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
       .help = "It turns towards neighbours from there up to this distance."},
      .stored_as = 36, .form = COVEY_DISTANCE_OPTION},
     {{COVEY_FIELD(own_options, zones, COVEY_U32), "separate",
-      .words = (const char *const[]){[SEPARATE_ZONES] = "separate", [OVERLAPPING_ZONES] = "overlap", NULL},
+      .words = (const char *const[]){[SEPARATE_ZONES] = "separate",
+                                     [OVERLAPPING_ZONES] = "overlap", NULL},
       .help = "With `overlap` it does both with every neighbour within `attraction_radius`."},
      .stored_as = 38},
     {{COVEY_FIELD(own_options, turn_rate, COVEY_F64), "40", 0, COVEY_MAX_LENGTH,
@@ -145,13 +157,13 @@ static covey_senses senses(const covey_group_options *group)
 }
 
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_perception *sight, covey_steering *steering)
+                   covey_perception *perception, covey_steering *steering)
 {
     const own_options *own = covey_own_options(group);
     bool overlap = own->zones == OVERLAPPING_ZONES;
     float between = covey_squared_quanta(space, own->orientation_radius);
-    sight->own[ORIENTS_BELOW] = overlap ? sight->radius_squared : between;
-    sight->own[ATTRACTS_FROM] = overlap ? 0 : between;
+    perception->own[ORIENTS_BELOW] = overlap ? perception->radius_squared : between;
+    perception->own[ATTRACTS_FROM] = overlap ? 0 : between;
 
     double turns = fmin(own->turn_rate * dt / 360, 0.5);
     covey_direction most = covey_direction_of(turns);

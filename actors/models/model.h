@@ -6,12 +6,13 @@
 #include "actors/models/agility.h"
 #include "actors/options.h"
 
-/* How far a group senses, in world units; 0 where it does not. */
+/* How far a group senses, in world units. A distance is 0 if it senses nothing in that way. */
 typedef struct covey_senses {
-    double radius; /* its neighbours; may be INFINITY */
-    double close;  /* boids of any group, all round */
+    double radius; /* for its neighbours; may be INFINITY */
+    double close;  /* for boids of any group, in all directions */
 } covey_senses;
 
+/* What the vx, vy and vz of an answer hold. */
 typedef enum covey_velocity_term {
     COVEY_MEAN_VELOCITY,
     COVEY_SUM_OF_VELOCITIES,
@@ -24,12 +25,13 @@ typedef struct covey_model {
     const char *top_speed; /* the name of the option that holds its top speed */
     covey_velocity_term velocity_term;
     covey_senses (*senses)(const covey_group_options *group);
-    /* Fills in the steering, and those parts of the sight that are the model's own. */
+    /* Fills in the numbers that the model's kernel steers by, and the model's own parts of the
+     * perception. */
     void (*derive)(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_perception *sight, covey_steering *steering);
+                   covey_perception *perception, covey_steering *steering);
     /* `interval` is the time from one steering to the next. */
     covey_agility (*agility)(const covey_group_options *group, double dt, double interval);
-    bool keeps_speed; /* it chooses only a heading, so its boids are never at rest for long */
+    bool keeps_speed; /* it chooses only a heading, so a boid at rest is given one */
 } covey_model;
 
 #define COVEY_DECLARE_MODEL(name, NAME, extra) extern const covey_model covey_##name##_model;
@@ -50,21 +52,22 @@ static inline const void *covey_own_options(const covey_group_options *group)
     return group->own[group->model];
 }
 
-/* The `seek` by which a boid's agility is judged. One that is only weakly drawn to its goal would
- * otherwise crawl wherever it went, so it brakes no harder than with a `seek` of 1. */
+/* Returns the `seek` by which a boid's agility is judged. A boid that is only weakly drawn to its
+ * goal would otherwise crawl wherever it went, so it brakes no harder than with a `seek` of 1. */
 static inline double covey_seek_for_braking(double seek)
 {
     return seek > 0 ? fmax(seek, 1) : 0;
 }
 
-/* For a model that adds `seek` times its route to a wish of length 1. Each steering then turns a
- * boid by this share of the angle to its target, or by more. */
+/* This is for a model that adds `seek` times its route to a desired direction of length 1. Each
+ * steering then turns a boid by at least this fraction of the angle to its target. */
 static inline double covey_turn_share(double seek)
 {
     return covey_seek_for_braking(seek) / (1 + covey_seek_for_braking(seek));
 }
 
-/* The square of a length in quanta, as distances are compared with it. */
+/* Returns the square of a length in quanta, which is the form that the kernels compare distances
+ * in. */
 static inline float covey_squared_quanta(const covey_space *space, double length)
 {
     float quanta = (float)(length / space->quantum);

@@ -1,8 +1,14 @@
-/* The models that a group can steer by. Each is one file in this folder, and one line here.
+/* The list of the models that a group can steer by.
  *
- * A model's file is built once for each instruction set. It says what a neighbour adds to the sums
- * (see kernel/looking.h), and how the sums become a velocity (kernel/steering.h). The scalar build
- * also defines its covey_model. */
+ * A model is one file in this folder, one line here, and one line in `kernel_sources` in
+ * actors/sources.am. vicsek.c is the shortest example. The file is compiled once for each
+ * instruction set, and defines three things:
+ * - what a neighbour adds to a boid's sums (see kernel/neighbour_sums.h);
+ * - how those sums become a velocity (see kernel/steering.h);
+ * - in the scalar build only, its table of options and its covey_model (see model.h).
+ *
+ * Add a new model at the end, so that the others keep their numbers and their keys keep their
+ * order. */
 #ifndef COVEY_ACTORS_MODELS_MODEL_LIST_H
 #define COVEY_ACTORS_MODELS_MODEL_LIST_H
 

@@ -1,5 +1,6 @@
-/* Reynolds's model: a boid is drawn to its neighbours' centre and to their velocity, and is pushed
- * from any boid that is too near. */
+/* Reynolds's model, which a scenario calls `boids`. A boid is drawn to its neighbours' centre
+ * (cohesion) and to their mean velocity (alignment), and is pushed away from any boid that is too
+ * near (separation). force_on adds up the three. */
 #include <math.h>
 
 #include "actors/angle.h"
@@ -8,14 +9,14 @@
 #include "actors/kernel/steering.h"
 #include "actors/models/model.h"
 
-/* In its sight. */
+/* Indexes into covey_perception's `own`. */
 enum {
-    LEAST_SQUARED, /* what any shorter distance counts as */
+    LEAST_SQUARED, /* any smaller squared distance counts as this */
     CROWD_SCALE,   /* a power of two that makes d / |d|^2 at most 2^23 */
-    CROWD_UNIT     /* undoes that, into world units */
+    CROWD_UNIT     /* converts the scaled sum back to world units */
 };
 
-/* In its steering. */
+/* Indexes into covey_steering. */
 enum {
     COHESION,
     ALIGNMENT,
@@ -27,7 +28,7 @@ enum {
     SEEK
 };
 
-/* ---- Looking ---- */
+/* ---- Summing over neighbours ---- */
 
 INLINE void add_terms(const asker_lanes *askers, const pair_lanes *pair, lane_sums *partial,
                       size_t axes)
@@ -56,8 +57,8 @@ INLINE void add_close_terms(const asker_lanes *askers, const pair_lanes *pair, m
 }
 
 /* Adds the push of every other boid at the very same point as the asker in one lane. */
-OUT_OF_LINE void part_lane(const covey_tile_view *tile, const covey_packed_boid *asker,
-                           const range rows[], overflow *extra, int lane)
+OUT_OF_LINE void push_coincident_lane(const covey_tile_view *tile, const covey_packed_boid *asker,
+                                      const range rows[], overflow *extra, int lane)
 {
     const size_t axes = tile->axes;
     const float *own = tile->perceptions[asker->label >> 16].own;
@@ -85,7 +86,7 @@ INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, 
         spill(askers, partial, extra, axes);
     for (int lane = 0; touching >> lane; lane++)
         if ((touching >> lane) & 1)
-            part_lane(tile, askers->list[lane].point, rows, extra, lane);
+            push_coincident_lane(tile, askers->list[lane].point, rows, extra, lane);
     round_sums(askers, partial, extra, totals, axes);
 
     /* The rounder's exponent alone is 2^23 units. */
@@ -101,7 +102,8 @@ INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, 
     }
 }
 
-/* The commonest scenes are worth loops with nothing left to decide. */
+/* The commonest kinds of tile get their own copies of the loop, with every choice made at compile
+ * time. */
 void KERNEL(covey_boids_look)(const covey_tile_view *tile)
 {
     if (tile->axes == 3 || tile->geometry == COVEY_GEOMETRY_WRAPPED || tile->filters_neighbours ||
@@ -117,8 +119,8 @@ void KERNEL(covey_boids_look)(const covey_tile_view *tile)
 
 /* ---- Steering ---- */
 
-/* The factor that keeps the push from crowding below the pull along a boid's route. Otherwise boids
- * that all want one spot could hold each other off it for ever. */
+/* Returns the factor that keeps the push from crowding below the pull along a boid's route.
+ * Otherwise boids that all want one spot could hold each other off it for ever. */
 INLINE floats share_of_push(const boid_lanes *boids, floats max_speed, size_t axes)
 {
     floats most = STEERING(SEEK) * max_speed * (all(1) - boids->priority);
@@ -128,7 +130,7 @@ INLINE floats share_of_push(const boid_lanes *boids, floats max_speed, size_t ax
 
 INLINE vec3 force_on(const boid_lanes *boids, floats max_speed, size_t axes)
 {
-    mask accompanied = differ(boids->neighbours, all_words(0));
+    mask has_neighbours = differ(boids->neighbours, all_words(0));
     vec3 force = {{all(0), all(0), all(0)}};
     floats separation = STEERING(SEPARATION);
     if (boids->has_routes)
@@ -138,7 +140,7 @@ INLINE vec3 force_on(const boid_lanes *boids, floats max_speed, size_t axes)
         floats velocity = boids->velocity.at[axis];
         floats social = STEERING(COHESION) * boids->offset.at[axis] +
                         STEERING(ALIGNMENT) * (boids->neighbour_velocity.at[axis] - velocity);
-        floats sum = choose(accompanied, social, all(0)) - separation * boids->crowd.at[axis];
+        floats sum = choose(has_neighbours, social, all(0)) - separation * boids->crowd.at[axis];
         floats seeking = STEERING(SEEK) * (max_speed * boids->route.at[axis] - velocity);
         sum = choose(boids->routed, sum + seeking, sum);
         /* Subtracting leaves even -0 as it is when there is no urge. */
@@ -159,7 +161,7 @@ INLINE vec3 accelerated(const boid_lanes *boids, vec3 force, floats strength, si
 
 INLINE vec3 within_speeds(const boid_lanes *boids, vec3 velocity, floats speed, size_t axes)
 {
-    /* Keeping up a least speed would carry a braking boid round in a wide arc. */
+    /* A braking boid has no minimum speed, since that would carry it round in a wide arc. */
     floats least = boids->has_routes ? choose(boids->brakes, all(0), STEERING(MIN_SPEED))
                                      : STEERING(MIN_SPEED);
     floats allowed = smaller(larger(speed, least), top_speed(boids, STEERING(MAX_SPEED)));
@@ -181,14 +183,15 @@ INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
     return within_speeds(boids, velocity, length_of(velocity, axes), axes);
 }
 
-/* A vector of boids between the passes of steer_plainly. */
-typedef struct halfway {
+/* What is kept for a vector of boids between the passes of steer_basic. */
+typedef struct partial_steering {
     words state[HALF_WORDS]; /* from vx on */
     vec3 vector;             /* the force, and then the velocity */
     floats length;
-} halfway;
+} partial_steering;
 
-INLINE void take_state(const covey_steer_batch *batch, const halfway *kept, boid_lanes *boids)
+INLINE void load_kept_state(const covey_steer_batch *batch, const partial_steering *kept,
+                            boid_lanes *boids)
 {
     columns states;
     UNROLLED
@@ -197,18 +200,19 @@ INLINE void take_state(const covey_steer_batch *batch, const halfway *kept, boid
     load_state(batch, &states, boids);
 }
 
-/* Whole vectors of boids that have nothing but the basics. Returns how many it steered. It is
- * new_velocity in three passes, so that one vector's roots and quotients overlap the next's. */
-INLINE uint32_t steer_plainly(const covey_steer_batch *batch)
+/* The fast path, for 2-D boids with nothing but the three rules and a route. It steers whole
+ * vectors only, and returns how many boids it steered. It is new_velocity split into three passes,
+ * so that one vector's square roots and divisions overlap with the next one's. */
+INLINE uint32_t steer_basic(const covey_steer_batch *batch)
 {
     covey_boid *own = batch->boids;
-    const covey_answer *heard = batch->answers;
+    const covey_answer *answer_records = batch->answers;
     const uint32_t count = batch->count / LANES * LANES;
-    halfway all_kept[COVEY_MAX_RUN / LANES], *kept = all_kept;
+    partial_steering all_kept[COVEY_MAX_RUN / LANES], *kept = all_kept;
     boid_lanes boids;
     for (uint32_t first = 0; first < count; first += LANES, kept++) {
         columns states = load_heads(&own[first], sizeof *own, LANES);
-        columns answers = load_heads(&heard[first], sizeof *heard, LANES);
+        columns answers = load_heads(&answer_records[first], sizeof *answer_records, LANES);
         UNROLLED
         for (size_t i = 0; i < HALF_WORDS; i++)
             kept->state[i] = states.word[WORD(covey_boid, vx) + i];
@@ -218,15 +222,15 @@ INLINE uint32_t steer_plainly(const covey_steer_batch *batch)
     }
     kept = all_kept;
     for (uint32_t first = 0; first < count; first += LANES, kept++) {
-        fetch_vector(&heard[first], COVEY_MAX_RUN * sizeof *heard);
-        take_state(batch, kept, &boids);
+        fetch_vector(&answer_records[first], COVEY_MAX_RUN * sizeof *answer_records);
+        load_kept_state(batch, kept, &boids);
         kept->vector = accelerated(&boids, kept->vector, kept->length, COVEY_AXES);
         kept->length = length_of(kept->vector, COVEY_AXES);
     }
     kept = all_kept;
     for (uint32_t first = 0; first < count; first += LANES, kept++) {
         fetch_vector(&own[first], COVEY_MAX_RUN * sizeof *own);
-        take_state(batch, kept, &boids);
+        load_kept_state(batch, kept, &boids);
         vec3 velocity = within_speeds(&boids, kept->vector, kept->length, COVEY_AXES);
         store_halves(&own[first].vx, sizeof *own,
                      (const words[]){as_words(velocity.at[0]), as_words(velocity.at[1]),
@@ -237,21 +241,21 @@ INLINE uint32_t steer_plainly(const covey_steer_batch *batch)
 
 void KERNEL(covey_boids_steer)(const covey_steer_batch *batch)
 {
-    /* What a copy says stays in registers, and a constant in it is decided once. */
+    /* The compiler can keep a local copy in registers, and fold any constant in it. */
     covey_steer_batch own = *batch;
     uint32_t done = 0;
     if (own.plain && own.one_group && !own.routes)
-        done = steer_plainly(&(covey_steer_batch){.boids = own.boids,
-                                                  .answers = own.answers,
-                                                  .count = own.count,
-                                                  .one_group = true,
-                                                  .steering = own.steering});
+        done = steer_basic(&(covey_steer_batch){.boids = own.boids,
+                                                .answers = own.answers,
+                                                .count = own.count,
+                                                .one_group = true,
+                                                .steering = own.steering});
     else if (own.plain)
-        done = steer_plainly(&own);
+        done = steer_basic(&own);
     steer(batch, done, COVEY_MODEL_BOIDS);
 }
 
-/* ---- From the options ---- */
+/* ---- Options, and what is derived from them ---- */
 
 #if LANES == 1
 typedef struct own_options {
@@ -263,7 +267,8 @@ typedef struct own_options {
 /* clang-format off */
 static const covey_option options[] = {
     COVEY_SHARED_OPTION("radius", "10"),
-    {{COVEY_FIELD(own_options, separation_radius, COVEY_F64), "4", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+    {{COVEY_FIELD(own_options, separation_radius, COVEY_F64), "4",
+      COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
       .help = "Boids of any group that are nearer than this push it away, from all round."},
      .stored_as = 18, .form = COVEY_DISTANCE_OPTION},
     {{COVEY_FIELD(own_options, cohesion, COVEY_F64), "0.005", -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT,
@@ -293,7 +298,7 @@ static covey_senses senses(const covey_group_options *group)
     return (covey_senses){group->radius, own->separation == 0 ? 0 : own->separation_radius};
 }
 
-/* The smallest power of two that is greater than a positive value. */
+/* Returns the smallest power of two that is greater than a positive value. */
 static double power_above(double value)
 {
     int exponent;
@@ -302,17 +307,17 @@ static double power_above(double value)
 }
 
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_perception *sight, covey_steering *steering)
+                   covey_perception *perception, covey_steering *steering)
 {
     const own_options *own = covey_own_options(group);
     double radius = isinf(group->radius) ? 0 : group->radius / space->quantum;
     /* No two points are closer than a quantum. */
     double least = fmax(senses(group).close / space->quantum / 256, 1);
     double crowd_scale = 0x1p22 * power_above(least);
-    sight->offset_rounder = (float)(0x1.8p23 * power_above(fmax(radius * 0x1p-22, 0.5)));
-    sight->own[LEAST_SQUARED] = (float)least * (float)least;
-    sight->own[CROWD_SCALE] = (float)crowd_scale;
-    sight->own[CROWD_UNIT] = (float)(1 / (crowd_scale * space->quantum));
+    perception->offset_rounder = (float)(0x1.8p23 * power_above(fmax(radius * 0x1p-22, 0.5)));
+    perception->own[LEAST_SQUARED] = (float)least * (float)least;
+    perception->own[CROWD_SCALE] = (float)crowd_scale;
+    perception->own[CROWD_UNIT] = (float)(1 / (crowd_scale * space->quantum));
     *steering = (covey_steering){{[COHESION] = (float)own->cohesion,
                                   [ALIGNMENT] = (float)own->alignment,
                                   [SEPARATION] = (float)own->separation,
@@ -344,8 +349,8 @@ const covey_model covey_boids_model = {
 void covey_push_coincident(uint32_t asker, uint32_t other, size_t axes, float strength,
                            int64_t crowd[])
 {
-    /* The multipliers are 2^32 over the plastic number and its square, which spread the pairs of a
-     * pile evenly round the circle. */
+    /* The multipliers are 2^32 divided by the plastic number and by its square. They spread the
+     * pairs among many coincident boids evenly round the circle. */
     uint32_t lower = asker < other ? asker : other, higher = asker < other ? other : asker;
     uint32_t angle = lower * 0xc13fa9a9U + higher * 0x91e10da5U;
     covey_direction towards = covey_direction_of(angle * 0x1p-32);

@@ -4,10 +4,13 @@
 #include "actors/kernel/turning.h"
 #include "actors/models/model.h"
 
+/* Indexes into covey_steering. */
 enum {
     SPEED,
     NOISE /* in turns */
 };
+
+/* ---- Summing over neighbours ---- */
 
 INLINE void add_terms(const asker_lanes *askers, const pair_lanes *pair, lane_sums *partial,
                       size_t axes)
@@ -37,14 +40,19 @@ INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, 
         totals->value[OFFSET + axis] = all(0);
         totals->value[VELOCITY + axis] *= all(tile->velocity_unit);
     }
+    /* This model has no crowding, so that slot carries the unit that the velocities were rounded
+     * to. */
     totals->value[CROWD] = all(tile->velocity_unit);
 }
 
+/* ---- Steering ---- */
+
 INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
 {
-    vec3 wish = sum_with(boids->velocity, boids->neighbour_velocity, boids->crowd.at[0]);
+    vec3 desired = sum_with(boids->velocity, boids->neighbour_velocity, boids->crowd.at[0]);
     floats noise = STEERING(NOISE) * uniform_of(boids->draw);
-    return at_speed(boids, final_direction(boids, unit(boids->velocity, axes), wish, noise, axes),
+    return at_speed(boids,
+                    final_direction(boids, unit(boids->velocity, axes), desired, noise, axes),
                     STEERING(SPEED));
 }
 
@@ -57,6 +65,8 @@ void KERNEL(covey_vicsek_steer)(const covey_steer_batch *batch)
 {
     steer(batch, 0, COVEY_MODEL_VICSEK);
 }
+
+/* ---- Options, and what is derived from them ---- */
 
 #if LANES == 1
 /* clang-format off */
@@ -73,9 +83,9 @@ static covey_senses senses(const covey_group_options *group)
 }
 
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_perception *sight, covey_steering *steering)
+                   covey_perception *perception, covey_steering *steering)
 {
-    (void)space, (void)dt, (void)sight;
+    (void)space, (void)dt, (void)perception;
     *steering = (covey_steering){
         {[SPEED] = (float)group->speed, [NOISE] = (float)(group->noise / RADIANS_IN_A_TURN)}};
 }

@@ -75,7 +75,7 @@ static const covey_key_type parameters_type = {check_parameters, NULL, describe_
 static const covey_key role_keys[] = {
     {"behaviour", &behaviour_type,
      .help = "What its actors do: one that a plugin or the host offers. Required."},
-    {"count", &covey_whole_type, offsetof(covey_role_entry, count), sizeof(uint32_t),
+    {"count", &covey_whole_type, COVEY_KEY_FIELD(covey_role_entry, count),
      .fallback = "1", .high = COVEY_MAX_ROLE_COUNT,
      .help = "How many it starts with, called NAME/0, NAME/1 and so on."},
     {"params", &parameters_type, .fallback = "{}",

@@ -193,8 +193,7 @@ static bool stops_below(const void *scenario)
     return !stops_above(scenario);
 }
 
-#define IN_STOP(member)                                                                            \
-    .offset = offsetof(covey_scenario, stop.member), .size = sizeof(((covey_stop_rule *)0)->member)
+#define IN_STOP(member) COVEY_KEY_FIELD(covey_scenario, stop.member)
 
 /* clang-format off */
 static const covey_key stop_keys[] = {

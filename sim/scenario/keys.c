@@ -18,11 +18,9 @@
 #include "sim/scenario/world.h"
 
 /* clang-format off */
-#define FIELD(record, member) \
-    .offset = offsetof(record, member), .size = sizeof(((record *)0)->member)
-#define IN_SCENARIO(member) FIELD(covey_scenario, member)
-#define IN_GROUP(member) FIELD(covey_boid_group, member)
-#define IN_EVENT(member) FIELD(covey_event, member)
+#define IN_SCENARIO(member) COVEY_KEY_FIELD(covey_scenario, member)
+#define IN_GROUP(member) COVEY_KEY_FIELD(covey_boid_group, member)
+#define IN_EVENT(member) COVEY_KEY_FIELD(covey_event, member)
 /* These are for the options that are not rows of the tables in actors/, because they are lists or
  * mappings. A list is kept as a pointer followed by a count. */
 #define OPTION(member) IN_GROUP(options.member), .is_live = true
@@ -140,7 +138,8 @@ static const covey_key group_keys[] = {
      .help = "A start file with each boid's position and velocity, instead of `count` and `area`."},
     {"model", &covey_choice_type, IN_GROUP(options.model), .fallback = "boids",
      .words = covey_model_names,
-     .help = "The [rule](models.md) that they steer by. A key marked with other models is an error."},
+     .help = "The [rule](models.md) that they steer by. A key marked with other models is an "
+             "error."},
     OPTIONS(COVEY_TIMING_OPTIONS),
     {"flocks_with", &covey_flocks_with_type, OPTION_LIST(flocks_with, flocks_with_count),
      .fallback = "its own group", .derive = own_group,
@@ -172,7 +171,8 @@ static const covey_key world_keys[] = {
      .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on. "
              "A map's edges are walls, so with a map it must be `bounce` or left out."},
     {"map", &covey_path_type, IN_SCENARIO(map_path), .omits_zero = true,
-     .help = "A [map file](maps.md#formats): text, a grid of numbers, PNG, PGM or a ROS `map.yaml`."},
+     .help = "A [map file](maps.md#formats): text, a grid of numbers, PNG, PGM or a ROS "
+             "`map.yaml`."},
     {"open_above", &covey_open_above_type, IN_SCENARIO(open_above), RANGE(0, 255),
      .applies = has_open_above,
      .help = "The map's pixels that are lighter than this are open. Without it, the "

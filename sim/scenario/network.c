@@ -60,8 +60,7 @@ const covey_key_type covey_partition_type = {read_partition, write_partition, de
 /* ---- The tables ---- */
 
 /* clang-format off */
-#define IN_LINK(member) \
-    .offset = offsetof(covey_scenario_link, member), .size = sizeof(((covey_scenario_link *)0)->member)
+#define IN_LINK(member) COVEY_KEY_FIELD(covey_scenario_link, member)
 
 /* `network` has all of these keys except the first two. */
 static const covey_key link_keys[] = {

@@ -9,9 +9,7 @@
 #define EVERY_GROUP UINT32_MAX
 
 /* clang-format off */
-#define IN_RELATION(member) \
-    .offset = offsetof(covey_relation_options, member), .size = sizeof(((covey_relation_options *)0)->member), \
-    .is_live = true
+#define IN_RELATION(member) COVEY_KEY_FIELD(covey_relation_options, member), .is_live = true
 
 static const covey_key flee_keys[] = {
     {"weight", &covey_number_type, IN_RELATION(weight), .fallback = "1",

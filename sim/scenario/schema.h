@@ -61,6 +61,12 @@ struct covey_key {
     const char *help;
 };
 
+/* Fills in a key's `offset` and `size` in a table. */
+/* clang-format off */
+#define COVEY_KEY_FIELD(record, member) \
+    .offset = offsetof(record, member), .size = sizeof(((record *)0)->member)
+/* clang-format on */
+
 static inline void *covey_binding_field(covey_binding binding)
 {
     return (char *)binding.record + binding.key->offset;

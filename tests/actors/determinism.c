@@ -71,7 +71,7 @@ START_TEST(forcing_a_kernel_gives_that_kernel_or_a_clear_error)
     bool has_avx512 = false;
 #endif
     covey_flocking_options options = {
-        covey_space_of(world.size, world.edges), 1, 1, world.groups, 1, .kernel = "sse9"};
+        covey_space_make(2, world.size, world.edges), 1, 1, world.groups, 1, .kernel = "sse9"};
     covey_runtime *runtime = new_runtime(1);
     covey_params *flocking;
     covey_error error;

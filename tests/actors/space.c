@@ -10,7 +10,7 @@ START_TEST(the_quantum_is_the_smallest_power_of_two_that_fits_the_longest_side)
     const double cases[][3] = {
         {400, 3, 0x1p-21}, {1, 512, 0x1p-21}, {512.001, 1, 0x1p-20}, {1e-6, 1e-6, 0x1p-49}};
     for (size_t i = 0; i < COVEY_COUNT(cases); i++)
-        ck_assert_double_eq(covey_space_of(cases[i], COVEY_WRAP).quantum, cases[i][2]);
+        ck_assert_double_eq(covey_space_make(2, cases[i], COVEY_WRAP).quantum, cases[i][2]);
 }
 END_TEST
 
@@ -22,8 +22,8 @@ START_TEST(an_overshoot_of_any_length_wraps_or_bounces)
     } cases[] = {{-1, 9, 1, -1},   {10, 0, 10, 1}, {13, 3, 7, -1}, {20, 0, 0, -1}, {27, 7, 7, 1},
                  {-10, 0, 10, -1}, {-13, 7, 7, 1}, {-20, 0, 0, 1}, {34, 4, 6, -1}};
     const double size[] = {10, 10};
-    covey_space wrap = covey_space_of(size, COVEY_WRAP),
-                bounce = covey_space_of(size, COVEY_BOUNCE);
+    covey_space wrap = covey_space_make(2, size, COVEY_WRAP),
+                bounce = covey_space_make(2, size, COVEY_BOUNCE);
     for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
         double wrapped = cases[i].position, bounced = cases[i].position;
         float velocity = 1;

@@ -45,7 +45,7 @@ static bool check_steering(const boid_fixture *fixture, const covey_space *space
 START_TEST(each_tick_agrees_with_a_brute_force_reference)
 {
     random_spec(&world, (uint64_t)_i);
-    covey_space space = covey_space_of(world.size, world.edges);
+    covey_space space = covey_space_make(2, world.size, world.edges);
     boid_fixture fixture;
     boid_fixture_init(&fixture, &world, new_runtime(thread_counts[_i % 4]), NULL);
     uint32_t checked = 0;

@@ -42,7 +42,7 @@ START_TEST(a_boid_slides_along_what_it_meets_at_any_speed)
         {{4.5, 3.75, 1, 0, .group = 0}, {5, 5, 1, 0, .group = 0}},
     };
     covey_map *map = draw_map("..#../..#../.#...");
-    covey_space space = covey_space_of((double[]){10, 6}, COVEY_BOUNCE);
+    covey_space space = covey_space_make(2, (double[]){10, 6}, COVEY_BOUNCE);
     covey_placed_map placed = {map, &space, 2};
     for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
         covey_boid boid = cases[i].before, wanted = cases[i].after;

@@ -156,7 +156,7 @@ static void add_observer(boid_fixture *fixture)
 void boid_fixture_init(boid_fixture *fixture, const world_spec *world, covey_runtime *runtime,
                        const char *kernel)
 {
-    covey_flocking_options options = {covey_space_of(world->size, world->edges),
+    covey_flocking_options options = {covey_space_make(2, world->size, world->edges),
                                       world->dt,
                                       world->poll_every,
                                       world->groups,
