@@ -60,13 +60,13 @@ typedef struct covey_boid {
 #define COVEY_ROUTE_TO_GOAL (1u << 15) /* it is heading straight for its nearest goal */
 #define COVEY_ROUTE_TO_CELL (1u << 30) /* it is heading for the centre of a cell */
 #define COVEY_ROUTE_ARRIVED (1u << 31) /* it has reached one of its group's present goals */
-#define COVEY_ROUTE_UNREACHABLE /* It has goals, and is known to have no route to any of them. */
-(1u << 14)
+/* It has goals, and is known to have no route to any of them. */
+#define COVEY_ROUTE_UNREACHABLE (1u << 14)
 
-    /* A *sighting* is a boid as it was at some tick. It is the contents of a "report" and of an
-     * "ask", and an entry in the flock's cache. The flock answers an "ask" by the rules of its
-     * `group`, and leaves out the asker's own entry if there is one. */
-    typedef struct covey_sighting {
+/* A *sighting* is a boid as it was at some tick. It is the contents of a "report" and of an
+ * "ask", and an entry in the flock's cache. The flock answers an "ask" by the rules of its
+ * `group`, and leaves out the asker's own entry if there is one. */
+typedef struct covey_sighting {
     double x, y;
     float vx, vy;
     uint32_t group;
