@@ -1,3 +1,5 @@
+/* Registers the built-in actors, publishes changes to their parameters, and says how each is
+ * restarted. boid/spawn.c has the functions that scatter boids. */
 #include "actors/setup.h"
 
 #include <covey/events.h>
@@ -16,16 +18,85 @@
 #include "actors/path/worker.h"
 #include "actors/tally.h"
 
-/* Adds the actors that boids with goals need: the tally of arrivals and, with a map, its keeper,
- * the flood, the path workers, the navigators and the couriers. Errors are left in the runtime. */
+/* ---- Routing groups to their goals ---- */
 
-/* Comes before the flock, so that a boid hears its way before it hears the flock's answer. */
-covey_status covey_crowd_register(covey_params *params);
+static bool uses_field(const covey_params *params, uint32_t index)
+{
+    const covey_group_options *group = &params->options.groups[index];
+    return params->setup.flood && group->goal_count && group->navigate == COVEY_BY_FIELD;
+}
 
-/* Asks for or drops the field of each group whose destination differs, and tells its boids.
- * `before` is NULL at the start. */
-covey_status covey_crowd_redirect(const covey_params *before, const covey_params *params);
+/* A request with no goals makes the flood drop the field. */
+static covey_status request_field(const covey_params *params, uint32_t index)
+{
+    const covey_setup *setup = &params->setup;
+    const covey_group_options *group = &params->options.groups[index];
+    covey_flood_request request = {.field = index, .neighbours = 8, .clearance = group->clearance};
+    if (uses_field(params, index)) {
+        covey_placed_map placed = {setup->navigation.map, &params->space,
+                                   setup->navigation.cell_size};
+        uint32_t cells[COVEY_MAX_GOALS];
+        for (size_t i = 0; i < group->goal_count; i++)
+            cells[i] = covey_placed_map_cell(&placed, group->goals[COVEY_AXES * i],
+                                             group->goals[COVEY_AXES * i + 1]);
+        request.goals =
+            covey_blob_of_words(covey_runtime_blobs(setup->runtime), cells, group->goal_count);
+        if (!request.goals)
+            return covey_runtime_out_of_memory(setup->runtime);
+    }
+    return covey_runtime_send(setup->runtime, setup->flood, &covey_flood_request_type, &request);
+}
 
+/* Requests or drops the distance field of each group whose destination has changed, and tells the
+ * boids of each group whose goals have. `before` is NULL at the start. */
+static covey_status redirect_groups(const covey_params *before, const covey_params *params)
+{
+    covey_status status = COVEY_OK;
+    for (uint32_t index = 0; status == COVEY_OK && index < params->group_count; index++) {
+        bool needs_route =
+            !before || before->groups[index].destination != params->groups[index].destination;
+        if (needs_route && (uses_field(params, index) || (before && uses_field(before, index))))
+            status = request_field(params, index);
+        if (status == COVEY_OK && before &&
+            before->groups[index].goals_key != params->groups[index].goals_key)
+            status = covey_runtime_send(params->setup.runtime, params->setup.boids,
+                                        &covey_redirect_type, &(covey_count){index});
+    }
+    return status;
+}
+
+/* ---- Creating and destroying ---- */
+
+/* Adds the actors that boids with goals need. These are the tally and, if there is a map, its
+ * keeper, the flood, the path workers, the navigators and the couriers of the host's path
+ * requests. */
+static covey_status add_navigation_actors(covey_params *params)
+{
+    covey_setup *setup = &params->setup;
+    const covey_navigation_options *navigation = &setup->navigation;
+    covey_status status = covey_tally_register(params);
+    if (status == COVEY_OK)
+        status = covey_runtime_add_type(setup->runtime, &covey_arrival_type);
+    if (status != COVEY_OK || !navigation->map)
+        return status;
+    status = covey_keeper_register(setup->runtime, (covey_map *)covey_map_retain(navigation->map),
+                                   &setup->flood, &setup->keeper);
+    setup->flood_settings =
+        (covey_flood_settings){setup->keeper, .cells_per_tick = navigation->cells_per_tick,
+                               .format1 = params->options.format1};
+    if (status == COVEY_OK)
+        status = covey_flood_register(setup->runtime, &setup->flood_settings, &setup->flood);
+    if (status == COVEY_OK)
+        status = covey_paths_register(setup->runtime, navigation->path_delay, &setup->paths);
+    if (status == COVEY_OK)
+        status = covey_navigator_register(params);
+    if (status == COVEY_OK)
+        status = covey_host_request_register(setup);
+    return status;
+}
+
+/* The order of registration is part of the hash. The navigation actors come before the flock, so
+ * that a boid receives its route before the flock's answer. Any error is left in the runtime. */
 static covey_status add_actors(covey_params *params)
 {
     covey_status status =
@@ -33,10 +104,10 @@ static covey_status add_actors(covey_params *params)
     if (status == COVEY_OK)
         status = covey_boid_register(params);
     if (status == COVEY_OK)
-        status = covey_crowd_register(params);
+        status = add_navigation_actors(params);
     if (status == COVEY_OK)
         status = covey_flock_register(params);
-    return status == COVEY_OK ? covey_crowd_redirect(NULL, params) : status;
+    return status == COVEY_OK ? redirect_groups(NULL, params) : status;
 }
 
 covey_status covey_flocking_new(covey_params **flocking, covey_runtime *runtime,
@@ -76,6 +147,8 @@ void covey_flocking_destroy(covey_params *flocking)
         covey_params_destroy(flocking, &allocator);
     }
 }
+
+/* ---- Queries ---- */
 
 covey_id covey_flocking_boids(const covey_params *flocking)
 {
@@ -121,22 +194,24 @@ uint64_t covey_flocking_arrived(const covey_params *flocking)
     return tally ? tally->arrived : 0;
 }
 
-static const covey_params *rules_now(const covey_params *first)
+static const covey_params *params_now(const covey_params *initial)
 {
-    covey_runtime *runtime = first->setup.runtime;
-    return covey_params_in(first, covey_runtime_blobs(runtime),
-                           covey_runtime_bulletin(runtime, first->setup.boids));
+    covey_runtime *runtime = initial->setup.runtime;
+    return covey_params_in(initial, covey_runtime_blobs(runtime),
+                           covey_runtime_bulletin(runtime, initial->setup.boids));
 }
 
 const covey_flocking_options *covey_flocking_options_now(const covey_params *flocking)
 {
-    return &rules_now(flocking)->options;
+    return &params_now(flocking)->options;
 }
+
+/* ---- Changes ---- */
 
 covey_status covey_flocking_change(covey_params *flocking, const covey_flocking_options *options)
 {
     const covey_setup *setup = &flocking->setup;
-    const covey_params *before = rules_now(flocking);
+    const covey_params *before = params_now(flocking);
     covey_params *params = covey_params_new_version(flocking, options);
     covey_blob blob = covey_blob_new(covey_runtime_blobs(setup->runtime), &covey_params_blob_type,
                                      params, sizeof *params);
@@ -146,109 +221,45 @@ covey_status covey_flocking_change(covey_params *flocking, const covey_flocking_
     covey_status status = covey_runtime_publish(setup->runtime, setup->boids, differs ? blob : 0);
     if (status == COVEY_OK && params->options.poll_every != before->options.poll_every)
         status = covey_flock_schedule(setup, params->options.poll_every);
-    return status == COVEY_OK ? covey_crowd_redirect(before, params) : status;
+    return status == COVEY_OK ? redirect_groups(before, params) : status;
 }
 
-/* One that cannot be settled is left as it is, and fails at its first move. */
+/* A boid that cannot be brought inside the world is left as it is, and fails at its first move. */
 covey_status covey_flocking_add(covey_params *flocking, const void *boids, size_t count)
 {
     const covey_space *space = &flocking->space;
     const size_t size = covey_boid_size(space);
     covey_status status = COVEY_OK;
     for (size_t done = 0; done < count && status == COVEY_OK; done += COVEY_MAX_RUN) {
-        covey_boid3 settled[COVEY_MAX_RUN];
-        size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
-        memcpy(settled, (const char *)boids + done * size, some * size);
-        for (size_t i = 0; i < some; i++)
-            covey_boid_confine(space, covey_boid_in(space, settled, i));
-        status = covey_runtime_spawn(flocking->setup.runtime, flocking->setup.boids, settled, some,
-                                     NULL);
+        covey_boid3 confined[COVEY_MAX_RUN];
+        size_t batch_size = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
+        memcpy(confined, (const char *)boids + done * size, batch_size * size);
+        for (size_t i = 0; i < batch_size; i++)
+            covey_boid_confine(space, covey_boid_in(space, confined, i));
+        status = covey_runtime_spawn(flocking->setup.runtime, flocking->setup.boids, confined,
+                                     batch_size, NULL);
     }
     return status;
 }
 
-covey_status covey_crowd_register(covey_params *params)
-{
-    covey_setup *setup = &params->setup;
-    const covey_navigation_options *navigation = &setup->navigation;
-    covey_status status = covey_tally_register(params);
-    if (status == COVEY_OK)
-        status = covey_runtime_add_type(setup->runtime, &covey_arrival_type);
-    if (status != COVEY_OK || !navigation->map)
-        return status;
-    status = covey_keeper_register(setup->runtime, (covey_map *)covey_map_retain(navigation->map),
-                                   &setup->flood, &setup->keeper);
-    setup->flood_settings =
-        (covey_flood_settings){setup->keeper, .cells_per_tick = navigation->cells_per_tick,
-                               .format1 = params->options.format1};
-    if (status == COVEY_OK)
-        status = covey_flood_register(setup->runtime, &setup->flood_settings, &setup->flood);
-    if (status == COVEY_OK)
-        status = covey_paths_register(setup->runtime, navigation->path_delay, &setup->paths);
-    if (status == COVEY_OK)
-        status = covey_navigator_register(params);
-    if (status == COVEY_OK)
-        status = covey_host_request_register(setup);
-    return status;
-}
+/* ---- Supervision ---- */
 
-static bool uses_field(const covey_params *params, uint32_t index)
+/* A restarted boid is still where it was, but has forgotten its route. It remembers that it has
+ * arrived, so that this is not counted twice. */
+static void forget_route(void *state, const void *crashed_state, covey_id boid,
+                         const void *settings)
 {
-    const covey_group_options *group = &params->options.groups[index];
-    return params->setup.flood && group->goal_count && group->navigate == COVEY_BY_FIELD;
-}
-
-static covey_status request_field(const covey_params *params, uint32_t index)
-{
-    const covey_setup *setup = &params->setup;
-    const covey_group_options *group = &params->options.groups[index];
-    covey_flood_request request = {.field = index, .neighbours = 8, .clearance = group->clearance};
-    if (uses_field(params, index)) {
-        covey_placed_map ground = {setup->navigation.map, &params->space,
-                                   setup->navigation.cell_size};
-        uint32_t cells[COVEY_MAX_GOALS];
-        for (size_t i = 0; i < group->goal_count; i++)
-            cells[i] = covey_placed_map_cell(&ground, group->goals[COVEY_AXES * i],
-                                             group->goals[COVEY_AXES * i + 1]);
-        request.goals =
-            covey_blob_of_words(covey_runtime_blobs(setup->runtime), cells, group->goal_count);
-        if (!request.goals)
-            return covey_runtime_out_of_memory(setup->runtime);
-    }
-    return covey_runtime_send(setup->runtime, setup->flood, &covey_flood_request_type, &request);
-}
-
-covey_status covey_crowd_redirect(const covey_params *before, const covey_params *params)
-{
-    covey_status status = COVEY_OK;
-    for (uint32_t index = 0; status == COVEY_OK && index < params->group_count; index++) {
-        bool needs_route =
-            !before || before->groups[index].destination != params->groups[index].destination;
-        if (needs_route && (uses_field(params, index) || (before && uses_field(before, index))))
-            status = request_field(params, index);
-        if (status == COVEY_OK && before &&
-            before->groups[index].goals_key != params->groups[index].goals_key)
-            status = covey_runtime_send(params->setup.runtime, params->setup.boids,
-                                        &covey_redirect_type, &(covey_count){index});
-    }
-    return status;
-}
-
-/* They are all strict. A built-in actor fails by itself only when the model or its input is wrong,
- * which a restart would hide and not mend. */
-
-/* A boid is still where it was, but has lost its way. An arrival must not be counted twice. */
-static void forget_route(void *state, const void *wreck, covey_id boid, const void *settings)
-{
-    (void)wreck, (void)boid, (void)settings;
+    (void)crashed_state, (void)boid, (void)settings;
     ((covey_boid *)state)->route &= COVEY_ROUTE_LASTING_BITS;
 }
 
+/* Every child is COVEY_STRICT. A built-in actor fails by itself only when the model or its input is
+ * wrong, and a restart would hide that without mending it. */
 covey_status covey_flocking_supervise(const covey_params *flocking, covey_id supervisor)
 {
     const covey_setup *setup = &flocking->setup;
-    /* The states of the tally, the keeper and a courier are what others have entrusted to them:
-     * counts, edits that are still to be made, and the host's request. */
+    /* The tally, the keeper and a courier keep their states, because those hold what others rely
+     * on: counts, edits that are still to be made, and the host's request. */
     const covey_child children[] = {
         {setup->boids, .salvage = forget_route, .keeps_state = true, .keeps_annex = true},
         {covey_kind_of(setup->tally), .keeps_state = true},
