@@ -6,13 +6,14 @@
 #include "actors/boid/navigate.h"
 #include "actors/map/occlusion.h"
 
-/* In cells: how far a boid may run past the centre of a cell, or drift from its route by a wall. */
+/* How far, in cells, a boid may run past the centre of a cell, or drift from its route beside a
+ * wall. */
 #define CELL_TOLERANCE 0.5
-/* In cells. A boid looks no further than this for walls that it might drift into. */
-#define FURTHEST_WALL 16
+/* A boid looks no further than this many cells for walls that it might drift into. */
+#define MAX_WALL_DISTANCE 16
 
-#define LEAST_PRIORITY 0.1F
-/* Priority grows over so many steps before a target. */
+#define MIN_PRIORITY 0.1F
+/* Priority grows over this many steps before a target. */
 #define LAST_STEPS 8
 
 /* A target counts as straight behind if the sine of its angle is below this. */
@@ -25,20 +26,20 @@
 /* What a boid is heading for. */
 typedef struct target {
     double offset[COVEY_MAX_AXES];
-    double tolerance; /* how far it may miss by */
+    double tolerance; /* how far the boid may miss by */
 } target;
 
 /* On a map a boid heads for a goal once it is in that goal's cell. Another goal can be nearer, and
  * yet be behind a wall or under one. */
-static bool is_in_boids_cell(const covey_params *params, const covey_placed_map *ground,
+static bool is_in_boids_cell(const covey_params *params, const covey_placed_map *placed,
                              const covey_boid *boid, const double *goal)
 {
-    return ground->map && !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING) &&
-           covey_placed_map_cell(ground, goal[0], goal[1]) ==
-               covey_placed_map_cell(ground, boid->x, boid->y);
+    return placed->map && !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING) &&
+           covey_placed_map_cell(placed, goal[0], goal[1]) ==
+               covey_placed_map_cell(placed, boid->x, boid->y);
 }
 
-static bool aim_at_goal(const covey_params *params, const covey_placed_map *ground,
+static bool aim_at_goal(const covey_params *params, const covey_placed_map *placed,
                         const covey_boid_goals *who, target *found)
 {
     double least = INFINITY;
@@ -46,7 +47,7 @@ static bool aim_at_goal(const covey_params *params, const covey_placed_map *grou
     for (size_t i = 0; i < who->goal_count; i++) {
         const double *goal = covey_goal_of(params, who, i);
         double offset[COVEY_MAX_AXES], squared = covey_offset_to(params, who->boid, goal, offset);
-        bool is_in_cell = is_in_boids_cell(params, ground, who->boid, goal);
+        bool is_in_cell = is_in_boids_cell(params, placed, who->boid, goal);
         if (is_in_cell == has_one_in_cell ? squared < least : is_in_cell) {
             least = squared;
             has_one_in_cell = is_in_cell;
@@ -57,17 +58,17 @@ static bool aim_at_goal(const covey_params *params, const covey_placed_map *grou
     return isfinite(least);
 }
 
-/* False if it has no route. */
-static bool find_target(const covey_params *params, const covey_placed_map *ground,
+/* Returns false if the boid has no route. */
+static bool find_target(const covey_params *params, const covey_placed_map *placed,
                         const covey_boid_goals *who, target *found)
 {
     const covey_boid *boid = who->boid;
     if (!(boid->route & COVEY_ROUTE_TO_CELL))
-        return (boid->route & COVEY_ROUTE_TO_GOAL) && aim_at_goal(params, ground, who, found);
+        return (boid->route & COVEY_ROUTE_TO_GOAL) && aim_at_goal(params, placed, who, found);
     const uint32_t cell = boid->route & COVEY_ROUTE_CELL_BITS;
-    *found = (target){{covey_placed_map_centre(ground, covey_cell_x(cell)) - boid->x,
-                       covey_placed_map_centre(ground, covey_cell_y(cell)) - boid->y},
-                      CELL_TOLERANCE * ground->cell_size};
+    *found = (target){{covey_placed_map_centre(placed, covey_cell_x(cell)) - boid->x,
+                       covey_placed_map_centre(placed, covey_cell_y(cell)) - boid->y},
+                      CELL_TOLERANCE * placed->cell_size};
     return true;
 }
 
@@ -77,8 +78,8 @@ static void add_to_batch(covey_brake_batch *boids, const covey_params *params,
                          const covey_boid_goals *who, const covey_routes *routes, uint32_t lane)
 {
     const uint32_t i = boids->count++;
-    const float vx = who->boid->vx, vy = who->boid->vy;
-    const float vz = params->space.axes == 3 ? ((const covey_boid3 *)who->boid)->vz : 0;
+    const covey_boid3 boid = covey_boid_at(who->boid, 0, (uint32_t)params->space.axes);
+    const float vx = boid.vx, vy = boid.vy, vz = boid.vz;
     boids->lane[i] = (uint16_t)lane;
     boids->ahead[i] = vx * routes->direction[0][lane] + vy * routes->direction[1][lane] +
                       vz * routes->direction[2][lane];
@@ -89,25 +90,25 @@ static void add_to_batch(covey_brake_batch *boids, const covey_params *params,
     boids->interval[i] = who->params->agility.interval;
 }
 
-static bool has_wall_within(const covey_placed_map *ground, const covey_boid_goals *who,
+static bool has_wall_within(const covey_placed_map *placed, const covey_boid_goals *who,
                             double distance)
 {
-    const uint32_t cell = covey_placed_map_cell(ground, who->boid->x, who->boid->y);
+    const uint32_t cell = covey_placed_map_cell(placed, who->boid->x, who->boid->y);
     const int32_t x = (int32_t)covey_cell_x(cell), y = (int32_t)covey_cell_y(cell);
-    const double cells = distance / ground->cell_size + 1;
-    const int32_t reach =
-        (cells < FURTHEST_WALL ? (int32_t)cells : FURTHEST_WALL) + (int32_t)who->group->clearance;
-    return !covey_map_box_is_open(ground->map,
+    const double cells = distance / placed->cell_size + 1;
+    const int32_t reach = (cells < MAX_WALL_DISTANCE ? (int32_t)cells : MAX_WALL_DISTANCE) +
+                          (int32_t)who->group->clearance;
+    return !covey_map_box_is_open(placed->map,
                                   (covey_cell_box){x - reach, y - reach, x + reach, y + reach});
 }
 
 /* A boid that crosses its route at speed is carried off it. That is harmless in the open, but among
  * walls it can miss the same doorway again and again. */
-static float speed_among_walls(const covey_placed_map *ground, const covey_boid_goals *who,
+static float speed_among_walls(const covey_placed_map *placed, const covey_boid_goals *who,
                                const covey_brake_batch *boids, uint32_t i)
 {
-    bool must_slow = ground->map && boids->drift[i] > boids->safe_drift &&
-                     has_wall_within(ground, who, boids->drift[i]);
+    bool must_slow = placed->map && boids->drift[i] > boids->safe_drift &&
+                     has_wall_within(placed, who, boids->drift[i]);
     return must_slow ? boids->speed_by_wall[i] : boids->speed[i];
 }
 
@@ -123,7 +124,7 @@ static float priority_of(const covey_boid_goals *who, const covey_brake_batch *b
          distance >= last_steps + boids->tolerance[i] + who->params->senses.close))
         return 0;
     const float priority = boids->ahead[i] < 0 ? 1 : 1 - distance / last_steps;
-    return priority > LEAST_PRIORITY ? priority : LEAST_PRIORITY;
+    return priority > MIN_PRIORITY ? priority : MIN_PRIORITY;
 }
 
 /* A boid that cannot stop has no reason to turn either way when its target is straight behind it,
@@ -141,18 +142,18 @@ void covey_set_courses(covey_context *context, const covey_params *params, const
                        covey_routes *routes)
 {
     const covey_boid_annex *annexes = covey_annexes(context);
-    const covey_placed_map ground = covey_placed_map_of(context, params);
+    const covey_placed_map placed = covey_placed_map_of(context, params);
     const bool may_brake = !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING);
     covey_brake_batch boids;
     boids.count = 0;
-    boids.safe_drift = (float)(CELL_TOLERANCE * ground.cell_size);
+    boids.safe_drift = (float)(CELL_TOLERANCE * placed.cell_size);
     memset(routes, 0, sizeof *routes);
     for (uint32_t lane = 0; lane < run->count; lane++) {
         const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
-        target aim = {0};
-        if (!find_target(params, &ground, &who, &aim))
+        target heading_for = {0};
+        if (!find_target(params, &placed, &who, &heading_for))
             continue;
-        const double *offset = aim.offset;
+        const double *offset = heading_for.offset;
         const double distance =
             sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2]);
         routes->exists[lane] = 1;
@@ -160,7 +161,7 @@ void covey_set_courses(covey_context *context, const covey_params *params, const
             routes->direction[axis][lane] = (float)(offset[axis] / distance);
         if (may_brake && covey_can_steer(who.params->agility)) {
             boids.distance[boids.count] = (float)distance;
-            boids.tolerance[boids.count] = (float)aim.tolerance;
+            boids.tolerance[boids.count] = (float)heading_for.tolerance;
             add_to_batch(&boids, params, &who, routes, lane);
         }
     }
@@ -168,7 +169,7 @@ void covey_set_courses(covey_context *context, const covey_params *params, const
     for (uint32_t i = 0; i < boids.count; i++) {
         const uint32_t lane = boids.lane[i];
         const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
-        const float speed = speed_among_walls(&ground, &who, &boids, i);
+        const float speed = speed_among_walls(&placed, &who, &boids, i);
         routes->speed_limit[lane] = speed * (float)(speed < boids.top_speed[i]);
         routes->priority[lane] = priority_of(&who, &boids, i, speed);
         if ((boids.ahead[i] < 0) & (boids.sine[i] < STRAIGHT_BEHIND) &

@@ -6,14 +6,15 @@
 #include <math.h>
 
 #include "actors/boid/goals.h"
+#include "actors/boid/news.h"
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
 #include "actors/path/navigator.h"
 #include "actors/tally.h"
 
-/* In cells. It bounds the work of answering a boid, and so also the speed of one that needs
- * further than this to brake. */
-#define MOST_LOOKAHEAD 256
+/* The furthest that a boid asks the flood to look ahead, in cells. It bounds the work of answering,
+ * and so also the speed of a boid that needs further than this to brake. */
+#define MAX_LOOKAHEAD 256
 
 static const covey_field redirect_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
 const covey_layout covey_redirect_type = COVEY_LAYOUT("redirect", covey_count, redirect_fields);
@@ -24,13 +25,13 @@ covey_placed_map covey_placed_map_of(const covey_context *context, const covey_p
                               params->setup.navigation.cell_size};
 }
 
-bool covey_navigate_cell(const covey_placed_map *ground, double x, double y, uint32_t clearance,
+bool covey_navigate_cell(const covey_placed_map *placed, double x, double y, uint32_t clearance,
                          uint32_t *cell)
 {
-    *cell = covey_placed_map_cell(ground, x, y);
+    *cell = covey_placed_map_cell(placed, x, y);
     /* No clear cell on the far side of a wall is this near. */
     return !clearance ||
-           covey_map_nearest_clear(ground->map, (int32_t)covey_cell_x(*cell),
+           covey_map_nearest_clear(placed->map, (int32_t)covey_cell_x(*cell),
                                    (int32_t)covey_cell_y(*cell), clearance, clearance + 1, cell);
 }
 
@@ -45,17 +46,18 @@ static void announce(covey_context *context, const covey_params *params, const c
 
 /* ---- Moving ---- */
 
-/* False if no new wall covers the boid, so that it moves as usual. */
+/* Returns false if no new wall covers the boid, in which case it moves as usual. */
 static bool leave_new_wall(covey_context *context, const covey_params *params,
-                           const covey_placed_map *ground, const covey_run *run, uint32_t lane)
+                           const covey_placed_map *placed, const covey_run *run, uint32_t lane)
 {
     covey_boid *boid = (covey_boid *)run->states + lane;
     covey_displacement result =
-        covey_leave_new_wall(ground, ground->map->earlier, &params->setup.allocator, boid);
+        covey_leave_new_wall(placed, placed->map->earlier, &params->setup.allocator, boid);
     if (result == COVEY_DISPLACEMENT_FAILED)
         covey_fail_for_memory(context);
     if (result == COVEY_NO_WAY_OUT) {
-        boid->route = 0; /* or one that had stayed at its goal might leave a second time */
+        /* Otherwise a boid that had stayed at its goal might leave a second time. */
+        boid->route = 0;
         covey_select(context, lane);
         announce(context, params, &covey_removed_type, boid);
         covey_boid_end(context, params);
@@ -66,20 +68,20 @@ static bool leave_new_wall(covey_context *context, const covey_params *params,
 
 void covey_navigate_move(covey_context *context, const covey_params *params, const covey_run *run)
 {
-    covey_placed_map ground = covey_placed_map_of(context, params);
-    if (!ground.map)
+    covey_placed_map placed = covey_placed_map_of(context, params);
+    if (!placed.map)
         return;
-    const bool is_edited = ground.map->earlier && ground.map->edited_at == covey_tick(context) &&
+    const bool is_edited = placed.map->earlier && placed.map->edited_at == covey_tick(context) &&
                            !(params->options.format1 & COVEY_FORMAT1_DISPLACES_THROUGH_WALLS);
     covey_boid *boids = run->states;
     for (uint32_t lane = 0; lane < run->count; lane++)
-        if (!is_edited || !leave_new_wall(context, params, &ground, run, lane))
-            covey_move_among_walls(&ground, params->dt, &boids[lane]);
+        if (!is_edited || !leave_new_wall(context, params, &placed, run, lane))
+            covey_move_among_walls(&placed, params->dt, &boids[lane]);
 }
 
 /* ---- Arriving ---- */
 
-static bool has_arrived(const covey_params *params, const covey_placed_map *ground,
+static bool has_arrived(const covey_params *params, const covey_placed_map *placed,
                         const covey_boid_goals *who)
 {
     double reach = covey_arrival_radius(params, who->group);
@@ -87,25 +89,17 @@ static bool has_arrived(const covey_params *params, const covey_placed_map *grou
         const double *goal = covey_goal_of(params, who, i);
         double offset[COVEY_MAX_AXES];
         if (covey_offset_to(params, who->boid, goal, offset) <= reach * reach &&
-            (!ground->map ||
-             covey_map_line_is_clear(ground->map,
-                                     covey_placed_map_cell(ground, who->boid->x, who->boid->y),
-                                     covey_placed_map_cell(ground, goal[0], goal[1]), 0)))
+            (!placed->map ||
+             covey_map_line_is_clear(placed->map,
+                                     covey_placed_map_cell(placed, who->boid->x, who->boid->y),
+                                     covey_placed_map_cell(placed, goal[0], goal[1]), 0)))
             return true;
     }
     return false;
 }
 
-void covey_boid_end(covey_context *context, const covey_params *params)
-{
-    covey_send(context, params->setup.flock, &covey_forget_type, NULL);
-    const covey_boid_annex *annex = covey_peek_annex(context);
-    if (annex && annex->navigator)
-        covey_send(context, annex->navigator, &covey_stop_type, NULL);
-}
-
-/* One that had stayed, until its group was told to leave, is counted only once. But the host hears
- * again, or it would never learn that the boid has gone. */
+/* A boid that stayed at its goal until its group was told to leave is counted only once. But the
+ * host is told again, or it would never learn that the boid has gone. */
 static void announce_arrival(covey_context *context, const covey_params *params,
                              const covey_boid *boid, bool counted)
 {
@@ -118,12 +112,12 @@ static void announce_arrival(covey_context *context, const covey_params *params,
 
 void covey_navigate_arrive(covey_context *context, const covey_params *params, const covey_run *run)
 {
-    covey_placed_map ground = covey_placed_map_of(context, params);
+    covey_placed_map placed = covey_placed_map_of(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     for (uint32_t lane = 0; lane < run->count; lane++) {
         covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         bool counted = who.boid->route & COVEY_ROUTE_ARRIVED;
-        if (!counted && !has_arrived(params, &ground, &who))
+        if (!counted && !has_arrived(params, &placed, &who))
             continue;
         who.boid->route |= COVEY_ROUTE_ARRIVED;
         covey_select(context, lane);
@@ -139,14 +133,14 @@ void covey_navigate_arrive(covey_context *context, const covey_params *params, c
 
 /* ---- Asking the way ---- */
 
-/* One that has no navigator spawns one, and asks when it learns its id. */
+/* A boid that has no navigator spawns one, and asks it on learning its id. */
 static void ask_navigator(covey_context *context, const covey_params *params,
-                          const covey_placed_map *ground, const covey_boid_goals *who,
+                          const covey_placed_map *placed, const covey_boid_goals *who,
                           uint32_t cell)
 {
     covey_navigator_query question = {who->boid->group, cell, .has_goal = who->has_own_goal};
     if (who->has_own_goal)
-        question.goal = covey_placed_map_cell(ground, who->goals[0], who->goals[1]);
+        question.goal = covey_placed_map_cell(placed, who->goals[0], who->goals[1]);
     if (who->annex && who->annex->navigator)
         covey_send(context, who->annex->navigator, &covey_navigator_query_type, &question);
     else
@@ -156,11 +150,12 @@ static void ask_navigator(covey_context *context, const covey_params *params,
 void covey_navigate_on_spawned(covey_context *context, void *state, const covey_message *message)
 {
     const covey_params *params = covey_params_of(context);
-    covey_placed_map ground = covey_placed_map_of(context, params);
+    covey_placed_map placed = covey_placed_map_of(context, params);
     covey_boid_annex *annex = covey_annex(context);
-    if (!annex || !ground.map)
+    if (!annex || !placed.map)
         return;
-    /* If mail from navigators is delayed, it has spawned another in each tick since. */
+    /* If mail from navigators is delayed, the boid has spawned another in each tick since the
+     * first. */
     if (annex->navigator) {
         covey_send(context, message->from, &covey_stop_type, NULL);
         return;
@@ -168,8 +163,8 @@ void covey_navigate_on_spawned(covey_context *context, void *state, const covey_
     annex->navigator = message->from;
     covey_boid_goals who = covey_boid_goals_of(params, state, annex);
     uint32_t cell;
-    if (covey_navigate_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
-        ask_navigator(context, params, &ground, &who, cell);
+    if (covey_navigate_cell(&placed, who.boid->x, who.boid->y, who.group->clearance, &cell))
+        ask_navigator(context, params, &placed, &who, cell);
 }
 
 static void mark_unreachable(covey_context *context, const covey_params *params, covey_boid *boid,
@@ -184,10 +179,10 @@ static void mark_unreachable(covey_context *context, const covey_params *params,
 }
 
 /* A boid needs to know its way as far ahead as it takes to brake. */
-static uint32_t lookahead_of(const covey_placed_map *ground, const covey_boid_goals *who)
+static uint32_t lookahead_of(const covey_placed_map *placed, const covey_boid_goals *who)
 {
-    double cells = covey_braking_distance_of(who) / ground->cell_size;
-    return cells < MOST_LOOKAHEAD ? (uint32_t)cells + 1 : MOST_LOOKAHEAD;
+    double cells = covey_braking_distance_of(who) / placed->cell_size;
+    return cells < MAX_LOOKAHEAD ? (uint32_t)cells + 1 : MAX_LOOKAHEAD;
 }
 
 static void ask_flood(covey_context *context, const covey_params *params, const uint16_t *lanes,
@@ -206,7 +201,7 @@ static void ask_flood(covey_context *context, const covey_params *params, const 
 void covey_navigate_ask(covey_context *context, const covey_params *params, const covey_run *run,
                         const uint16_t *lanes, uint32_t count)
 {
-    covey_placed_map ground = covey_placed_map_of(context, params);
+    covey_placed_map placed = covey_placed_map_of(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     uint16_t asking[COVEY_MAX_RUN];
     covey_where_ahead questions[COVEY_MAX_RUN];
@@ -217,35 +212,35 @@ void covey_navigate_ask(covey_context *context, const covey_params *params, cons
         who.boid->route &= COVEY_ROUTE_LASTING_BITS;
         if (!who.goal_count)
             continue;
-        if (!ground.map) {
+        if (!placed.map) {
             who.boid->route |= COVEY_ROUTE_TO_GOAL;
-        } else if (!covey_navigate_cell(&ground, who.boid->x, who.boid->y, who.group->clearance,
+        } else if (!covey_navigate_cell(&placed, who.boid->x, who.boid->y, who.group->clearance,
                                         &cell)) {
             mark_unreachable(context, params, who.boid, lane);
         } else if (who.has_own_goal || who.group->navigate == COVEY_BY_PATH) {
             covey_select(context, lane);
-            ask_navigator(context, params, &ground, &who, cell);
+            ask_navigator(context, params, &placed, &who, cell);
         } else {
             asking[question_count] = (uint16_t)lane;
             questions[question_count++] =
-                (covey_where_ahead){who.boid->group, cell, lookahead_of(&ground, &who)};
+                (covey_where_ahead){who.boid->group, cell, lookahead_of(&placed, &who)};
         }
     }
     ask_flood(context, params, asking, questions, question_count);
 }
 
-static uint32_t region_at(const covey_placed_map *ground, double x, double y)
+static uint32_t region_at(const covey_placed_map *placed, double x, double y)
 {
-    uint32_t cell = covey_placed_map_cell(ground, x, y);
-    return covey_map_region(ground->map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
+    uint32_t cell = covey_placed_map_cell(placed, x, y);
+    return covey_map_region(placed->map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
 }
 
 /* The map's regions show this at once, even while a flood or a search is still under way. */
-static bool is_walled_off(const covey_placed_map *ground, const covey_boid_goals *who)
+static bool is_walled_off(const covey_placed_map *placed, const covey_boid_goals *who)
 {
-    const uint32_t region = region_at(ground, who->boid->x, who->boid->y);
+    const uint32_t region = region_at(placed, who->boid->x, who->boid->y);
     for (size_t i = 0; i < who->goal_count; i++)
-        if (region_at(ground, who->goals[COVEY_AXES * i], who->goals[COVEY_AXES * i + 1]) == region)
+        if (region_at(placed, who->goals[COVEY_AXES * i], who->goals[COVEY_AXES * i + 1]) == region)
             return false;
     return true;
 }
@@ -253,7 +248,7 @@ static bool is_walled_off(const covey_placed_map *ground, const covey_boid_goals
 void covey_navigate_on_way(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
-    const covey_placed_map ground = covey_placed_map_of(context, params);
+    const covey_placed_map placed = covey_placed_map_of(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     const covey_way *ways = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
@@ -267,8 +262,8 @@ void covey_navigate_on_way(covey_context *context, const covey_run *run)
         }
         boid->route &= COVEY_ROUTE_LASTING_BITS;
         const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
-        if (ground.map && who.goal_count &&
-            (isinf(ways[lane].distance) || is_walled_off(&ground, &who)))
+        if (placed.map && who.goal_count &&
+            (isinf(ways[lane].distance) || is_walled_off(&placed, &who)))
             mark_unreachable(context, params, boid, lane);
     }
 }
@@ -285,22 +280,4 @@ void covey_navigate_on_redirect(covey_context *context, const covey_run *run)
         if (who.boid->group == redirected[lane].group && !who.has_own_goal)
             who.boid->route &= who.goal_count ? COVEY_ROUTE_UNREACHABLE : 0;
     }
-}
-
-static const covey_field fields[] = {
-    COVEY_FIELD(covey_boid_news, tag, COVEY_U64),
-    COVEY_FIELD(covey_boid_news, other, COVEY_ID),
-    COVEY_FIELD(covey_boid_news, position, COVEY_F64),
-    COVEY_FIELD(covey_boid_news, group, COVEY_U32),
-};
-const covey_layout covey_arrival_type = COVEY_LAYOUT("arrival", covey_boid_news, fields);
-const covey_layout covey_caught_type = COVEY_LAYOUT("caught", covey_boid_news, fields);
-const covey_layout covey_removed_type = COVEY_LAYOUT("removed", covey_boid_news, fields);
-const covey_layout covey_unreachable_type = COVEY_LAYOUT("unreachable", covey_boid_news, fields);
-
-void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news)
-{
-    const covey_boid_annex *annex = covey_peek_annex(context);
-    news.tag = annex ? annex->tag : 0;
-    covey_send(context, COVEY_HOST, type, &news);
 }

@@ -76,9 +76,9 @@ static void give_each_tile_a_bucket(covey_tile_grid *grid, uint32_t bits, uint32
     grid->mask = UINT32_MAX;
 }
 
-/* Aims at one boid in each cell of each bucket. In 2-D the stride is odd and near a golden section
- * of the buckets, which spreads a patch of tiles evenly. In 3-D the strides are 2 and 4 modulo 8,
- * so that no step to a touching tile adds up to a multiple of 8. */
+/* Makes tiles share buckets, aiming at one boid in each cell of each bucket. In 2-D the stride is
+ * odd and near a golden section of the buckets, which spreads a patch of tiles evenly. In 3-D the
+ * strides are 2 and 4 modulo 8, so that no step to a touching tile adds up to a multiple of 8. */
 static void share_buckets(covey_tile_grid *grid, uint32_t bits, uint32_t wanted, uint64_t boids)
 {
     uint32_t buckets = FEWEST_SHARED_BUCKETS;

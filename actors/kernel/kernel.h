@@ -23,6 +23,7 @@
 /* Unit vectors are summed as whole numbers, with this many to a length of 1. */
 #define COVEY_UNIT_SCALE 0x1p22F
 
+/* How many bytes ahead to prefetch in a run of states or messages. */
 #define COVEY_STREAM_AHEAD 2048
 
 /* ---- Records ----
@@ -66,10 +67,11 @@ static inline size_t covey_packed_size(size_t axes, covey_geometry geometry)
 typedef struct covey_perception {
     float radius_squared;
     float close_squared; /* boids of any group count as close within this */
-    /* 1.5 * 2^23 units, a unit being the radius / 2^22 or a little more; 0 if offsets are not
-     * summed as they are. */
+    /* Adding this rounds an offset to a whole number of units. It is 1.5 * 2^23 units, where a unit
+     * is the radius / 2^22 or a little more. It is 0 if the model does not sum raw offsets. */
     float offset_rounder;
-    /* C|c|, where c is the cosine of half the field of view, or -2 to see all round. */
+    /* For the cosine c of half the field of view, this is c|c|. It is -2 for a group that sees all
+     * round. */
     float cone;
     uint32_t bit; /* the group's bit in a tile's `audiences` */
     float own[3]; /* the model decides what these mean */
@@ -92,7 +94,8 @@ typedef struct covey_bias {
 typedef struct covey_routes {
     float direction[COVEY_MAX_AXES][COVEY_MAX_RUN]; /* a unit vector */
     uint32_t exists[COVEY_MAX_RUN];
-    /* The share of the pull along its route that crowding cannot cancel; 0 once it has arrived. */
+    /* The share of the pull along a boid's route that crowding cannot cancel. It is 0 once the boid
+     * has arrived. */
     float priority[COVEY_MAX_RUN];
     float speed_limit[COVEY_MAX_RUN]; /* 0 unless the boid is braking */
 } covey_routes;
@@ -102,7 +105,7 @@ typedef struct covey_brake_batch {
     uint32_t count;
     float safe_drift; /* how far a boid may drift from its route beside a wall */
     uint16_t lane[COVEY_MAX_RUN];
-    float distance[COVEY_MAX_RUN], tolerance[COVEY_MAX_RUN]; /* of its target */
+    float distance[COVEY_MAX_RUN], tolerance[COVEY_MAX_RUN]; /* to its target; allowed miss */
     float ahead[COVEY_MAX_RUN];                              /* its velocity along its route */
     float squared_speed[COVEY_MAX_RUN], top_speed[COVEY_MAX_RUN];
     float acceleration[COVEY_MAX_RUN], turn_rate[COVEY_MAX_RUN], interval[COVEY_MAX_RUN];
@@ -231,23 +234,23 @@ typedef void covey_locate(const covey_space *space, const covey_tile_grid *grid,
  * handled. */
 typedef uint32_t covey_add_up(const covey_space *space, covey_velocity_scale scale,
                               const void *sightings, uint32_t count, covey_totals *totals);
-typedef uint32_t covey_average(const covey_average_batch *asked);
+typedef uint32_t covey_average(const covey_average_batch *batch);
 /* Writes a result for each of the tile's askers. */
-typedef void covey_sum_neighbours(const covey_tile_view *tile);
+typedef void covey_scan_tile(const covey_tile_view *tile);
 typedef void covey_brake(covey_brake_batch *boids);
 /* Sets the velocities of the boids in the batch that use one particular model. */
 typedef void covey_steer(const covey_steer_batch *batch);
 
 /* clang-format off */
 #define COVEY_DECLARE_MODEL_KERNEL(name, NAME, set) \
-    covey_sum_neighbours covey_##name##_look_##set; \
+    covey_scan_tile covey_##name##_look_##set; \
     covey_steer covey_##name##_steer_##set;
 #define COVEY_DECLARE_KERNEL(set) \
     covey_measure covey_measure_##set; \
     covey_locate covey_locate_##set; \
     covey_add_up covey_add_up_##set; \
     covey_average covey_average_##set; \
-    covey_sum_neighbours covey_find_nearest_##set; \
+    covey_scan_tile covey_find_nearest_##set; \
     covey_brake covey_brake_##set; \
     COVEY_EACH_MODEL(COVEY_DECLARE_MODEL_KERNEL, set)
 
@@ -262,10 +265,10 @@ typedef struct covey_kernel {
     covey_locate *locate;
     covey_add_up *add_up;
     covey_average *average;
-    covey_sum_neighbours *find_nearest; /* each result is a covey_nearest_boid */
+    covey_scan_tile *find_nearest; /* each result is a covey_nearest_boid */
     covey_brake *brake;
     struct {
-        covey_sum_neighbours *look;
+        covey_scan_tile *look;
         covey_steer *steer;
     } models[COVEY_MODEL_COUNT];
 } covey_kernel;

@@ -248,7 +248,7 @@ INLINE void answer_all(const covey_tile_view *tile, variant mode)
     }
 }
 
-/* The body of a model's covey_sum_neighbours kernel. */
+/* The body of a model's covey_scan_tile kernel. */
 INLINE void sum_neighbours(const covey_tile_view *tile)
 {
     if (tile->axes == 3)

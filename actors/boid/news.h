@@ -1,0 +1,16 @@
+/* What a boid tells the host, which reads it as the step's events, and what it sends when it stops.
+ * Both functions act for the boid that `context` has selected. */
+#ifndef COVEY_ACTORS_BOID_NEWS_H
+#define COVEY_ACTORS_BOID_NEWS_H
+
+#include <covey/events.h>
+
+#include "actors/params.h"
+
+/* Sends `news` to the host, after filling in the boid's tag. */
+void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news);
+
+/* Tells the flock to forget the boid, and stops the boid's navigator if it has one. */
+void covey_boid_end(covey_context *context, const covey_params *params);
+
+#endif
