@@ -1,48 +1,50 @@
-// The boids as darts with trails, or as specks where there are too many for that.
+// Draws the boids as darts with trails, or as specks if there are too many for that. raster/boids.c
+// does the same for pictures.
+import { proportions } from './data.js';
 import { clamp } from './numbers.js';
 import { cssOf, pixelOf, rampOf } from './theme.js';
-/** @import {Flock, Frames} from './frames.js' */
-/** @import {Stage} from './canvas.js' */
+/** @import {BoidFrame, Frames} from './frames.js' */
+/** @import {Canvas} from './canvas.js' */
 /** @import {Colours} from './data.js' */
 
 const HEADINGS = 32;
-const MOST_DARTS = 6000;
-const MOST_TRAIL_SEGMENTS = 16000;
+
+const MAX_TRAIL_SEGMENTS = 16000;
 const TRAIL_SEGMENTS = 9;
 const TRAIL_SHADES = 3;
 const MARGIN = 20;
 
-export class Marks {
-  /** @param {Stage} stage @param {Frames} frames */
-  constructor(stage, frames) {
-    this.stage = stage;
+export class Boids {
+  /** @param {Canvas} canvas @param {Frames} frames */
+  constructor(canvas, frames) {
+    this.canvas = canvas;
     this.frames = frames;
-    /* For each boid that is on the screen: its place in the flock, and what `survey` finds. */
+    /* `project` fills these arrays, with an item for each boid that is on the screen. */
     this.count = 0;
-    this.places = new Uint32Array();
-    this.spots = new Float32Array(); // x, y, a heading's x and y, nearness
-    this.tints = new Uint8Array();
+    this.indexes = new Uint32Array();
+    this.projected = new Float32Array(); // five each: x, y, the heading's x and y, nearness
+    this.colourIndexes = new Uint8Array();
     this.pixels = new Int32Array();
     this.specks = new ImageData(1, 1);
-    this.sheet = new OffscreenCanvas(1, 1);
+    this.offscreen = new OffscreenCanvas(1, 1);
   }
 
-  /** @param {Flock} flock @param {Colours} colours @param {boolean} byHeading */
-  survey({ positions, velocities, groups }, colours, byHeading) {
-    const { camera } = this.stage;
-    const { axes, solid } = camera;
-    if (this.places.length < groups.length) {
-      this.places = new Uint32Array(groups.length);
-      this.spots = new Float32Array(5 * groups.length);
-      this.tints = new Uint8Array(groups.length);
+  /** @param {BoidFrame} flock @param {Colours} colours @param {boolean} byHeading */
+  project({ positions, velocities, groups }, colours, byHeading) {
+    const { camera } = this.canvas;
+    const { axes, is3d } = camera;
+    if (this.indexes.length < groups.length) {
+      this.indexes = new Uint32Array(groups.length);
+      this.projected = new Float32Array(5 * groups.length);
+      this.colourIndexes = new Uint8Array(groups.length);
     }
     this.pixels = byHeading
       ? rampOf(colours.headings, HEADINGS + 1)
       : Int32Array.from(colours.groups, pixelOf);
-    const { places, spots, tints } = this;
+    const { indexes, projected, colourIndexes } = this;
     let count = 0;
-    for (let i = 0, at = 0; i < groups.length; i++, at += solid ? 3 : 2) {
-      camera.look(positions[at], positions[at + 1], solid ? positions[at + 2] : 0);
+    for (let i = 0, at = 0; i < groups.length; i++, at += is3d ? 3 : 2) {
+      camera.projectXyz(positions[at], positions[at + 1], is3d ? positions[at + 2] : 0);
       const { x, y, nearness } = camera;
       if (
         !nearness ||
@@ -54,124 +56,141 @@ export class Marks {
         continue;
       const vx = velocities[at];
       const vy = velocities[at + 1];
-      const vz = solid ? velocities[at + 2] : 0;
-      const slowness = 1 / (Math.sqrt(vx * vx + vy * vy + vz * vz) || Infinity);
-      spots[5 * count] = x;
-      spots[5 * count + 1] = y;
-      spots[5 * count + 2] = (vx * axes[0] + vy * axes[1]) * slowness;
-      spots[5 * count + 3] = (vx * axes[3] + vy * axes[4] + vz * axes[5]) * slowness;
-      spots[5 * count + 4] = nearness;
-      tints[count] = byHeading
+      const vz = is3d ? velocities[at + 2] : 0;
+      const inverseSpeed = 1 / (Math.sqrt(vx * vx + vy * vy + vz * vz) || Infinity);
+      projected[5 * count] = x;
+      projected[5 * count + 1] = y;
+      projected[5 * count + 2] = (vx * axes[0] + vy * axes[1]) * inverseSpeed;
+      projected[5 * count + 3] = (vx * axes[3] + vy * axes[4] + vz * axes[5]) * inverseSpeed;
+      projected[5 * count + 4] = nearness;
+      colourIndexes[count] = byHeading
         ? Math.round((Math.atan2(vy, vx) / (2 * Math.PI) + 1) * HEADINGS) % HEADINGS
         : groups[i] % this.pixels.length;
-      places[count++] = i;
+      indexes[count++] = i;
     }
     this.count = count;
   }
 
-  /** The place in the flock of the boid nearest a pixel, or -1. @param {number} x @param {number} y */
+  /**
+   * Returns the index in the frame of the boid nearest to a pixel, or -1.
+   * @param {number} x
+   * @param {number} y
+   */
   pick(x, y) {
     let [found, least] = [-1, MARGIN];
     for (let i = 0; i < this.count; i++) {
-      const distance = Math.hypot(this.spots[5 * i] - x, this.spots[5 * i + 1] - y);
-      if (distance < least) [found, least] = [this.places[i], distance];
+      const distance = Math.hypot(this.projected[5 * i] - x, this.projected[5 * i + 1] - y);
+      if (distance < least) [found, least] = [this.indexes[i], distance];
     }
     return found;
   }
 
   /** @param {number} length in pixels @param {string} outline */
   draw(length, outline) {
-    if (this.count > MOST_DARTS) {
+    if (this.count > proportions.maxDarts) {
       this.drawSpecks(Math.min(length, 6));
       return;
     }
-    const { pen, camera } = this.stage;
-    const { spots } = this;
+    const { context, camera } = this.canvas;
+    const { projected } = this;
     const order = Array.from({ length: this.count }, (_, i) => i);
-    if (camera.solid) order.sort((a, b) => spots[5 * a + 4] - spots[5 * b + 4]);
+    if (camera.is3d) order.sort((a, b) => projected[5 * a + 4] - projected[5 * b + 4]);
+    const { dartTip, dartTail, dartNotch, dartHalfWidth } = proportions;
     const styles = Array.from(this.pixels, cssOf);
-    Object.assign(pen, { strokeStyle: outline, lineWidth: 1.25, lineJoin: 'round' });
+    Object.assign(context, { strokeStyle: outline, lineWidth: 1.25, lineJoin: 'round' });
     for (const i of order) {
-      const [x, y, hx, hy, nearness] = spots.subarray(5 * i, 5 * i + 5);
+      const [x, y, hx, hy, nearness] = projected.subarray(5 * i, 5 * i + 5);
       const size = length * Math.min(nearness * nearness, 2.5);
-      const across = (0.32 * size) / (Math.hypot(hx, hy) || Infinity);
-      const along = size * Math.max(1, (0.5 * across) / (0.32 * size));
-      pen.beginPath();
+      const across = (dartHalfWidth * size) / (Math.hypot(hx, hy) || Infinity);
+      const along = size * Math.max(1, (0.5 * across) / (dartHalfWidth * size));
+      context.beginPath();
       if (across) {
-        pen.moveTo(x + 0.6 * along * hx, y + 0.6 * along * hy);
-        pen.lineTo(x - 0.4 * along * hx - across * hy, y - 0.4 * along * hy + across * hx);
-        pen.lineTo(x - 0.2 * along * hx, y - 0.2 * along * hy);
-        pen.lineTo(x - 0.4 * along * hx + across * hy, y - 0.4 * along * hy - across * hx);
-        pen.closePath();
+        context.moveTo(x + dartTip * along * hx, y + dartTip * along * hy);
+        context.lineTo(
+          x - dartTail * along * hx - across * hy,
+          y - dartTail * along * hy + across * hx,
+        );
+        context.lineTo(x - dartNotch * along * hx, y - dartNotch * along * hy);
+        context.lineTo(
+          x - dartTail * along * hx + across * hy,
+          y - dartTail * along * hy - across * hx,
+        );
+        context.closePath();
       } else {
-        pen.arc(x, y, 0.3 * size, 0, 2 * Math.PI);
+        context.arc(x, y, 0.3 * size, 0, 2 * Math.PI);
       }
-      pen.globalAlpha = clamp(2.2 * nearness - 1.2, 0.45, 1);
-      pen.fillStyle = styles[this.tints[i]];
-      if (size > 7 && this.count < MOST_DARTS / 3) pen.stroke();
-      pen.fill();
+      context.globalAlpha = clamp(2.2 * nearness - 1.2, 0.45, 1);
+      context.fillStyle = styles[this.colourIndexes[i]];
+      if (size > 7 && this.count < proportions.maxDarts / 3) context.stroke();
+      context.fill();
     }
-    pen.globalAlpha = 1;
+    context.globalAlpha = 1;
   }
 
-  /** Writing pixels is many times faster than filling paths. @param {number} length */
+  /**
+   * Writes pixels directly, which is many times faster than filling paths.
+   * @param {number} length
+   */
   drawSpecks(length) {
-    const { pen, canvas, camera } = this.stage;
-    const { width, height } = canvas;
+    const { context, node, camera } = this.canvas;
+    const { width, height } = node;
     if (this.specks.width !== width || this.specks.height !== height) {
       this.specks = new ImageData(width, height);
-      this.sheet = new OffscreenCanvas(width, height);
+      this.offscreen = new OffscreenCanvas(width, height);
     }
     const image = new Int32Array(this.specks.data.buffer).fill(0);
-    const { spots, pixels, tints } = this;
+    const { projected, pixels, colourIndexes } = this;
     const ratio = devicePixelRatio;
     const steps = Math.max(1, Math.round(length * ratio));
     for (let i = 0; i < this.count; i++)
       for (let step = 0; step < steps; step++) {
-        const x = Math.floor(spots[5 * i] * ratio - step * spots[5 * i + 2]);
-        const y = Math.floor(spots[5 * i + 1] * ratio - step * spots[5 * i + 3]);
-        if (x >= 0 && x < width && y >= 0 && y < height) image[y * width + x] = pixels[tints[i]];
+        const x = Math.floor(projected[5 * i] * ratio - step * projected[5 * i + 2]);
+        const y = Math.floor(projected[5 * i + 1] * ratio - step * projected[5 * i + 3]);
+        if (x >= 0 && x < width && y >= 0 && y < height)
+          image[y * width + x] = pixels[colourIndexes[i]];
       }
-    this.sheet.getContext('2d')?.putImageData(this.specks, 0, 0);
-    pen.drawImage(this.sheet, 0, 0, camera.width, camera.height);
+    this.offscreen.getContext('2d')?.putImageData(this.specks, 0, 0);
+    context.drawImage(this.offscreen, 0, 0, camera.width, camera.height);
   }
 
-  /** @param {Flock} flock @param {number} index of its frame @param {number} span in frames */
+  /** @param {BoidFrame} flock @param {number} index of its frame @param {number} span in frames */
   drawTrails(flock, index, span) {
-    const segments = Math.min(TRAIL_SEGMENTS, span, Math.floor(MOST_TRAIL_SEGMENTS / this.count));
-    if (!this.count || this.count > MOST_DARTS || segments < 1) return;
-    /* Their corners stay on the same frames as the playhead moves, so that they do not shimmer. */
+    const segments = Math.min(TRAIL_SEGMENTS, span, Math.floor(MAX_TRAIL_SEGMENTS / this.count));
+    if (!this.count || this.count > proportions.maxDarts || segments < 1) return;
+    /* A trail's points stay on the same frames as the playhead moves, or it would shimmer. */
     const stride = Math.round(span / segments);
     const past = [flock];
     for (let at = index - (index % stride); at >= 0 && past.length <= segments + 1; at -= stride)
       past.push(this.frames.at(at));
-    const { pen } = this.stage;
+    const { context } = this.canvas;
     const paths = Array.from({ length: this.pixels.length * TRAIL_SHADES }, () => new Path2D());
     const cursors = past.map(() => 0);
     for (let i = 0; i < this.count; i++)
       this.traceTrail(
         past,
         cursors,
-        flock.numbers[this.places[i]],
+        flock.numbers[this.indexes[i]],
         (age) =>
-          paths[this.tints[i] * TRAIL_SHADES + Math.floor((age * TRAIL_SHADES) / (segments + 2))],
+          paths[
+            this.colourIndexes[i] * TRAIL_SHADES + Math.floor((age * TRAIL_SHADES) / (segments + 2))
+          ],
       );
     paths.forEach((path, i) => {
-      pen.strokeStyle = cssOf(this.pixels[Math.floor(i / TRAIL_SHADES)]);
-      Object.assign(pen, { lineWidth: 1, globalAlpha: 0.42 - 0.14 * (i % TRAIL_SHADES) });
-      pen.stroke(path);
+      context.strokeStyle = cssOf(this.pixels[Math.floor(i / TRAIL_SHADES)]);
+      Object.assign(context, { lineWidth: 1, globalAlpha: 0.42 - 0.14 * (i % TRAIL_SHADES) });
+      context.stroke(path);
     });
-    pen.globalAlpha = 1;
+    context.globalAlpha = 1;
   }
 
   /**
-   * @param {Flock[]} past the latest first
-   * @param {number[]} cursors a place in each, which ascends with the boids' numbers
+   * @param {BoidFrame[]} past the latest first
+   * @param {number[]} cursors an index into each, which moves on as the boids' numbers rise
    * @param {number} number
    * @param {(age: number) => Path2D} pathFor
    */
   traceTrail(past, cursors, number, pathFor) {
-    const { camera } = this.stage;
+    const { camera } = this.canvas;
     const { dimensions } = this.frames;
     let later = null;
     for (let age = 0; age < past.length; age++) {
@@ -179,8 +198,8 @@ export class Marks {
       while (numbers[cursors[age]] < number) cursors[age]++;
       if (numbers[cursors[age]] !== number) return;
       const point = positions.subarray(cursors[age] * dimensions, (cursors[age] + 1) * dimensions);
-      if (later && this.frames.joins(later, point)) {
-        const [from, to] = [camera.place(later), camera.place(point)];
+      if (later && this.frames.areJoined(later, point)) {
+        const [from, to] = [camera.project(later), camera.project(point)];
         if (!camera.nearness) return;
         pathFor(age).moveTo(...from);
         pathFor(age).lineTo(...to);

@@ -1,13 +1,12 @@
-// From the world to the screen: flat with y downwards, or in perspective with z upwards.
+// Projects the world onto the screen. A 2-D world is flat, with y downwards, and a 3-D world is in
+// perspective, with z upwards. raster/camera.c does the same for pictures.
+import { proportions } from './data.js';
 import { clamp } from './numbers.js';
-
-const EYE = 3.5; // its distance, in radii of what is framed
-const FILL = 0.96;
 
 export class Camera {
   /** @param {number} dimensions @param {number[]} turn */
   constructor(dimensions, turn) {
-    this.solid = dimensions === 3;
+    this.is3d = dimensions === 3;
     this.home = turn.map((degrees) => (degrees * Math.PI) / 180);
     this.yaw = this.home[0];
     this.pitch = this.home[1];
@@ -16,7 +15,8 @@ export class Camera {
     this.width = this.height = this.scale = this.eye = 1;
     this.centre = [0, 0, 0];
     this.axes = [1, 0, 0, 0, 1, 0, 0, 0, 0]; // rightwards, downwards and away
-    /* What `look` found last. They are fields so that a hundred thousand calls allocate nothing. */
+    /* The last result of `projectXyz`, kept in fields so that a hundred thousand calls allocate
+     * nothing. */
     this.x = this.y = this.nearness = 0;
   }
 
@@ -26,24 +26,34 @@ export class Camera {
     this.pan = [0, 0];
   }
 
-  /** Fits a box to the screen. @param {number[]} centre @param {number[]} half @param {boolean} round */
-  frame(centre, half, round = false) {
+  /**
+   * Fits a box to the screen, or a ball if `round` is set.
+   * @param {number[]} centre
+   * @param {number[]} half
+   * @param {boolean} round
+   */
+  fit(centre, half, round = false) {
     const radius = round ? half[0] : Math.hypot(...half);
-    const fit = this.solid
+    const fit = this.is3d
       ? Math.min(this.width, this.height) / radius
       : Math.min(this.width / half[0], this.height / half[1]);
     this.centre = [centre[0], centre[1], centre[2] ?? 0];
-    this.scale = (FILL * this.zoom * fit) / 2;
-    this.eye = EYE * radius;
-    if (!this.solid) return;
+    this.scale = (proportions.cameraFill * this.zoom * fit) / 2;
+    this.eye = proportions.eyeRadii * radius;
+    if (!this.is3d) return;
     const [sy, cy] = [Math.sin(this.yaw), Math.cos(this.yaw)];
     const [sp, cp] = [Math.sin(this.pitch), Math.cos(this.pitch)];
     this.axes = [cy, sy, 0, sy * sp, -cy * sp, -cp, -sy * cp, cy * cp, -sp];
   }
 
-  /** Sets `x`, `y` and `nearness`, which is 1 at the centre and 0 behind the eye.
-   * @param {number} x @param {number} y @param {number} z */
-  look(x, y, z = 0) {
+  /**
+   * Sets `x`, `y` and `nearness`. Nearness is the magnification, which is 1 at the centre and 0
+   * behind the eye.
+   * @param {number} x
+   * @param {number} y
+   * @param {number} z
+   */
+  projectXyz(x, y, z = 0) {
     const { axes, centre } = this;
     const dx = x - centre[0];
     const dy = y - centre[1];
@@ -56,20 +66,24 @@ export class Camera {
   }
 
   /** @param {ArrayLike<number>} point @returns {[number, number]} */
-  place(point) {
-    this.look(point[0], point[1], point[2]);
+  project(point) {
+    this.projectXyz(point[0], point[1], point[2]);
     return [this.x, this.y];
   }
 
-  /** The point of a flat world that lies under a pixel. @param {number} x @param {number} y */
-  under(x, y) {
+  /**
+   * Returns the point of a 2-D world that lies under a pixel.
+   * @param {number} x
+   * @param {number} y
+   */
+  unproject(x, y) {
     return [
       this.centre[0] + (x - this.width / 2 - this.pan[0]) / this.scale,
       this.centre[1] + (y - this.height / 2 - this.pan[1]) / this.scale,
     ];
   }
 
-  /** Keeps what is under a pixel there. @param {number} factor */
+  /** Zooms about a pixel, so that what is under it stays there. @param {number} factor */
   zoomBy(factor, x = this.width / 2, y = this.height / 2) {
     const allowed = clamp(this.zoom * factor, 0.1, 10000) / this.zoom;
     const from = [x - this.width / 2, y - this.height / 2];
@@ -77,9 +91,14 @@ export class Camera {
     this.pan = this.pan.map((pan, axis) => from[axis] + (pan - from[axis]) * allowed);
   }
 
-  /** Turns a solid world, unless told to pan. @param {number} dx @param {number} dy @param {boolean} pans */
+  /**
+   * Turns a 3-D world unless `pans` is set, and otherwise pans.
+   * @param {number} dx
+   * @param {number} dy
+   * @param {boolean} pans
+   */
   drag(dx, dy, pans) {
-    if (pans || !this.solid) {
+    if (pans || !this.is3d) {
       this.pan = [this.pan[0] + dx, this.pan[1] + dy];
     } else {
       this.yaw -= dx / 150;

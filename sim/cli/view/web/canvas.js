@@ -1,39 +1,38 @@
-// The canvas: its size, when it is drawn, and what the mouse, fingers and keys do to the camera.
-import { part } from './dom.js';
-import { bindKeys, explain } from './keyboard.js';
+// Sizes and redraws the canvas, and lets the mouse, fingers and keys move its camera.
+import { byId } from './dom.js';
+import { addKeyHelp, bindKeys } from './keyboard.js';
 /** @import {Camera} from './camera.js' */
 
 const CLICK_PIXELS = 5;
 const KEY_PIXELS = 30;
 
-export class Stage {
+export class Canvas {
   /** @param {Camera} camera */
   constructor(camera) {
     this.camera = camera;
-    this.canvas = /** @type {HTMLCanvasElement} */ (part('stage'));
-    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
+    this.node = /** @type {HTMLCanvasElement} */ (byId('stage'));
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.node.getContext('2d'));
     this.paint = () => {};
     /** @type {(x: number, y: number) => void} */
     this.clicked = () => {};
     /** @type {Map<number, number[]>} */
     this.pointers = new Map();
     this.travel = 0;
-    part('film').hidden = false;
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
+    byId('film').hidden = false;
+    new ResizeObserver(() => this.draw()).observe(this.node);
     this.listenToPointers();
     this.listenToKeys();
   }
 
   draw() {
-    const { canvas, camera } = this;
-    camera.width = Math.max(canvas.clientWidth, 1);
-    camera.height = Math.max(canvas.clientHeight, 1);
+    const { node, camera } = this;
+    camera.width = Math.max(node.clientWidth, 1);
+    camera.height = Math.max(node.clientHeight, 1);
     const [width, height] = [camera.width, camera.height].map((side) =>
       Math.ceil(side * devicePixelRatio),
     );
-    if (canvas.width !== width || canvas.height !== height)
-      Object.assign(canvas, { width, height });
-    this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    if (node.width !== width || node.height !== height) Object.assign(node, { width, height });
+    this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.paint();
   }
 
@@ -66,19 +65,19 @@ export class Stage {
   }
 
   listenToPointers() {
-    const { canvas, pointers } = this;
-    canvas.addEventListener('pointerdown', (event) => {
+    const { node, pointers } = this;
+    node.addEventListener('pointerdown', (event) => {
       this.travel = pointers.size ? Infinity : 0;
       pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
-      canvas.setPointerCapture(event.pointerId);
+      node.setPointerCapture(event.pointerId);
     });
-    canvas.addEventListener('pointermove', (event) => this.follow(event));
-    canvas.addEventListener('pointercancel', (event) => pointers.delete(event.pointerId));
-    canvas.addEventListener('pointerup', (event) => {
+    node.addEventListener('pointermove', (event) => this.follow(event));
+    node.addEventListener('pointercancel', (event) => pointers.delete(event.pointerId));
+    node.addEventListener('pointerup', (event) => {
       if (pointers.delete(event.pointerId) && this.travel < CLICK_PIXELS)
         this.clicked(event.offsetX, event.offsetY);
     });
-    canvas.addEventListener(
+    node.addEventListener(
       'wheel',
       (event) => {
         event.preventDefault();
@@ -90,11 +89,11 @@ export class Stage {
       },
       { passive: false },
     );
-    part('zoom-in').addEventListener('click', () => this.zoom(1.5));
-    part('zoom-out').addEventListener('click', () => this.zoom(1 / 1.5));
-    part('zoom-fit').addEventListener('click', () => this.fit());
-    explain('Drag', this.camera.solid ? 'Turn; pan with Shift or two fingers' : 'Pan');
-    explain('Wheel, pinch', 'Zoom');
+    byId('zoom-in').addEventListener('click', () => this.zoom(1.5));
+    byId('zoom-out').addEventListener('click', () => this.zoom(1 / 1.5));
+    byId('zoom-fit').addEventListener('click', () => this.fit());
+    addKeyHelp('Drag', this.camera.is3d ? 'Turn; pan with Shift or two fingers' : 'Pan');
+    addKeyHelp('Wheel, pinch', 'Zoom');
   }
 
   listenToKeys() {

@@ -1,13 +1,13 @@
 // A plot with axes, on which lines and error bars are drawn.
-import { shape } from './dom.js';
-import { brief, roundStep } from './numbers.js';
+import { svgElement } from './dom.js';
+import { formatCompact, roundStep } from './numbers.js';
 
 /** @typedef {{low: number, high: number, marks: [number, string][]}} Scale */
 
 /**
- * Round marks over a range, which grows to end on them if it is `padded`.
+ * Chooses round values to mark on an axis. If `padded` is set, the range grows to end on marks.
  * @param {number[]} range
- * @param {number} most marks, roughly
+ * @param {number} most roughly how many marks to make
  * @param {boolean} padded
  * @returns {Scale}
  */
@@ -20,7 +20,7 @@ export function scaleOver([least, greatest], most, padded) {
   const marks = [];
   for (let i = Math.ceil(low / step - 1e-6); i <= high / step + 1e-6; i++) {
     const value = Number((i * step).toPrecision(12)) || 0;
-    marks.push([value, Math.abs(value) < 1e4 ? String(value) : brief(value)]);
+    marks.push([value, Math.abs(value) < 1e4 ? String(value) : formatCompact(value)]);
   }
   return { low, high, marks };
 }
@@ -33,7 +33,7 @@ export class Plot {
     this.across = across;
     this.up = up;
     this.width = width;
-    this.svg = shape('svg', {
+    this.svg = svgElement('svg', {
       viewBox: `0 0 ${width} ${height}`,
       role: 'img',
       'aria-label': label,
@@ -41,12 +41,18 @@ export class Plot {
     const { left, right } = this.box;
     for (const [value, text] of up.marks)
       this.svg.append(
-        shape('line', { class: 'rule', x1: left, x2: right, y1: this.y(value), y2: this.y(value) }),
-        shape('text', { x: left - 6, y: this.y(value) + 4, 'text-anchor': 'end' }, [text]),
+        svgElement('line', {
+          class: 'rule',
+          x1: left,
+          x2: right,
+          y1: this.y(value),
+          y2: this.y(value),
+        }),
+        svgElement('text', { x: left - 6, y: this.y(value) + 4, 'text-anchor': 'end' }, [text]),
       );
     for (const [value, text] of across.marks)
       this.svg.append(
-        shape('text', { x: this.x(value), y: height - 3, 'text-anchor': 'middle' }, [text]),
+        svgElement('text', { x: this.x(value), y: height - 3, 'text-anchor': 'middle' }, [text]),
       );
   }
 
@@ -62,7 +68,10 @@ export class Plot {
     return box.bottom - ((value - up.low) / (up.high - up.low)) * (box.bottom - box.top);
   }
 
-  /** The value across that lies under the mouse. @param {MouseEvent} event */
+  /**
+   * Returns the value on the horizontal axis that lies under the mouse.
+   * @param {MouseEvent} event
+   */
   valueUnder({ clientX }) {
     const { across, box } = this;
     const bounds = this.svg.getBoundingClientRect();
@@ -70,13 +79,13 @@ export class Plot {
     return across.low + ((x - box.left) / (box.right - box.left)) * (across.high - across.low);
   }
 
-  /** A null leaves a gap. @param {number[]} xs @param {(number | null)[]} ys */
+  /** A null value leaves a gap in the line. @param {number[]} xs @param {(number | null)[]} ys */
   addLine(xs, ys) {
     const moves = ys.map((value, i) =>
       value === null
         ? ''
         : `${(ys[i - 1] ?? null) === null ? 'M' : 'L'}${this.x(xs[i]).toFixed(1)} ${this.y(value).toFixed(1)}`,
     );
-    return this.svg.appendChild(shape('path', { class: 'curve', d: moves.join('') }));
+    return this.svg.appendChild(svgElement('path', { class: 'curve', d: moves.join('') }));
   }
 }

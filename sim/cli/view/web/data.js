@@ -1,6 +1,7 @@
-// What the command puts in the page. Bulky parts are layers: little-endian bytes in base64, known
-// by their place in `layers`.
-import { part } from './dom.js';
+// Describes and reads the data that the command puts in the page. Bulky parts are layers, which are
+// little-endian bytes in base64. The rest of the data refers to a layer by its index in `layers`,
+// and "deflated" means that the layer is compressed.
+import { byId } from './dom.js';
 
 /**
  * @typedef {object} Colours
@@ -14,6 +15,20 @@ import { part } from './dom.js';
  * @property {string[]} heat from the goal outwards
  * @property {string[]} headings from east, clockwise, to east again
  *
+ * @typedef {object} Proportions as sim/cli/view/palette.h defines them
+ * @property {number} eyeRadii
+ * @property {number} cameraFill
+ * @property {number} gridLines
+ * @property {number} gridDepth
+ * @property {number} arrowPixels
+ * @property {number} heatUnderBoids
+ * @property {number} maxDarts
+ * @property {number} longestDart
+ * @property {number} dartTip
+ * @property {number} dartTail
+ * @property {number} dartNotch
+ * @property {number} dartHalfWidth
+ *
  * @typedef {object} Page
  * @property {'run' | 'flood' | 'sweep'} kind
  * @property {string} title
@@ -21,6 +36,7 @@ import { part } from './dom.js';
  * @property {string} notes
  * @property {string | null} theme
  * @property {{light: Colours, dark: Colours}} palette
+ * @property {Proportions} proportions
  * @property {string[]} layers
  *
  * @typedef {object} Grid a map or a field, with a sample for each `scale` by `scale` cells
@@ -32,22 +48,22 @@ import { part } from './dom.js';
  * @typedef {object} Field
  * @property {number} group
  * @property {number} layer deflated: distances as high bytes, then low bytes, then directions
- * @property {number} farthest what 65,534 stands for; 65,535 is not reached
+ * @property {number} farthest the distance stored as 65,534; 65,535 means unreached
  *
  * @typedef {object} Frame
  * @property {number} tick
- * @property {number} roster deflated: the steps between the boids' numbers as u32, then groups as u8
- * @property {number} boids positions, then velocities, each boid's axes together
- * @property {number | null} cache the positions that the flock has, then their ages as i32, or -1
+ * @property {number} roster deflated: differences between boids' numbers as u32, then groups as u8
+ * @property {number} boids a layer of positions and then velocities, with each boid's axes together
+ * @property {number | null} cache a layer of cached positions, then their ages as i32, or -1
  * @property {number[]} origin
- * @property {number} step of a position
- * @property {number} pace of a velocity that is a byte
+ * @property {number} step the distance that one unit of a stored position stands for
+ * @property {number} pace the speed that one unit of a velocity stored as i8 stands for
  * @property {number[]} centre
- * @property {number} reach from the centre to most boids
+ * @property {number} reach the radius around the centre that holds most of the boids
  * @property {number | null} map deflated: a byte for each sample
  * @property {Field[]} fields
- * @property {number} rules its place in the run's
- * @property {number[]} sent for each flow so far
+ * @property {number} rules an index into the run's `rules`
+ * @property {number[]} sent the count of messages so far, for each flow
  *
  * @typedef {{radius: number | null, view: number, goalRadius: number, goals: number[][]}} Rules
  * @typedef {{name: string, values: (number | null)[]}} Series
@@ -56,7 +72,7 @@ import { part } from './dom.js';
  * @typedef {object} RunParts
  * @property {number[]} size
  * @property {string} edges
- * @property {boolean} exact positions are u32 and velocities f32, and not u16 and i8
+ * @property {boolean} exact whether positions are u32 and velocities f32, rather than u16 and i8
  * @property {string} colour
  * @property {string | null} field the name of the group whose field is shown first
  * @property {number} trail in ticks
@@ -66,7 +82,8 @@ import { part } from './dom.js';
  * @property {Rules[][]} rules
  * @property {{name: string, line: number[]}[]} gates
  * @property {Frame[]} frames
- * @property {number} routes deflated u32: for each change ticks from the first frame, a boid, a count and cells
+ * @property {number} routes deflated u32s. For each change of path: the ticks since the first
+ * frame, the boid's number, the count of cells, and the cells.
  * @property {{ticks: number[], series: Series[]}} metrics
  * @property {Flow[]} flows
  * @typedef {Page & RunParts} Run
@@ -75,8 +92,8 @@ import { part } from './dom.js';
  * @property {Grid} grid
  * @property {number} map
  * @property {Field} field
- * @property {number} takers deflated: the worker that took each sample
- * @property {number} chunk its side, in cells
+ * @property {number} takers deflated: the worker that reached each sample
+ * @property {number} chunk the side of a chunk, in cells
  * @property {number[][]} goals
  * @property {{turns: number, visits: number}[]} workers
  * @typedef {Page & FloodParts} Flood
@@ -85,11 +102,15 @@ import { part } from './dom.js';
  * @typedef {Page & {keys: string[], metrics: string[], cases: Case[]}} Sweep
  */
 
+/** The constants that pages share with pictures. `readPage` fills them in. */
+export const proportions = /** @type {Proportions} */ ({});
+
 /** @returns {Page} */
 export function readPage() {
-  const holder = part('data');
+  const holder = byId('data');
   const page = JSON.parse(holder.textContent ?? '');
   holder.remove();
+  Object.assign(proportions, page.proportions);
   return page;
 }
 
@@ -102,7 +123,7 @@ export function bytesOf(page, layer) {
 }
 
 /** @param {Page} page @param {number} layer */
-export async function inflated(page, layer) {
+export async function inflateLayer(page, layer) {
   const stream = new DecompressionStream('deflate');
   const writer = stream.writable.getWriter();
   const [, , buffer] = await Promise.all([

@@ -1,7 +1,7 @@
-// Elements, made without ever parsing text as HTML, so that a name stays a name.
+// Makes elements. Text is never parsed as HTML, so a name from a scenario cannot become markup.
 
 /** @param {string} id */
-export function part(id) {
+export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
@@ -13,7 +13,7 @@ export function part(id) {
  * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  */
-export function dress(node, attributes, children = []) {
+export function configure(node, attributes, children = []) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
   for (const child of children) node.append(child);
   return node;
@@ -26,7 +26,7 @@ export function dress(node, attributes, children = []) {
  * @param {(Node | string)[]} children
  */
 export function element(tag, attributes = {}, children = []) {
-  return dress(document.createElement(tag), attributes, children);
+  return configure(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -34,14 +34,18 @@ export function element(tag, attributes = {}, children = []) {
  * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  */
-export function shape(tag, attributes = {}, children = []) {
-  return dress(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+export function svgElement(tag, attributes = {}, children = []) {
+  return configure(
+    document.createElementNS('http://www.w3.org/2000/svg', tag),
+    attributes,
+    children,
+  );
 }
 
-/** Adds a card beside the stage, and returns its body. @param {string} id @param {string} title */
+/** Adds a card beside the canvas, and returns its body. @param {string} id @param {string} title */
 export function addCard(id, title) {
   const body = element('div', { id });
-  part('cards').append(element('section', { class: 'card' }, [element('h2', {}, [title]), body]));
+  byId('cards').append(element('section', { class: 'card' }, [element('h2', {}, [title]), body]));
   return body;
 }
 
@@ -74,11 +78,15 @@ export function addSwitch(id, label, checked, changed) {
   const box = element('input', { id, type: 'checkbox' });
   box.checked = checked;
   box.addEventListener('change', changed);
-  part('options').append(element('label', {}, [box, label]));
+  byId('options').append(element('label', {}, [box, label]));
   return box;
 }
 
-/** One colour, or a ramp of several. @param {string[]} colours @param {string} label */
+/**
+ * Makes a legend entry for one colour, or for a ramp of several.
+ * @param {string[]} colours
+ * @param {string} label
+ */
 export function legendEntry(colours, label) {
   const swatch = element('span', { class: colours.length > 1 ? 'swatch ramp' : 'swatch' });
   swatch.style.background = colours.length > 1 ? `linear-gradient(90deg, ${colours})` : colours[0];

@@ -1,29 +1,29 @@
-// The page for a flood, played as it spread.
+// The page for `covey field`, which plays the flood as it spread.
 import { Camera } from './camera.js';
-import { inflated } from './data.js';
+import { inflateLayer } from './data.js';
 import {
   addCard,
   addMenu,
   addSwitch,
+  byId,
   cycleMenu,
   element,
   fillList,
   legendEntry,
-  part,
 } from './dom.js';
-import { Ground, UNREACHED, cellPixels, distanceIn, drawGoal } from './map_image.js';
+import { MapImage, UNREACHED, cellPixels, distanceIn, drawGoal } from './map_image.js';
 import { bindKeys } from './keyboard.js';
-import { counted, figure } from './numbers.js';
+import { formatCount, formatNumber } from './numbers.js';
 import { Player } from './player.js';
 import { traceLine } from './overlays.js';
-import { Stage } from './canvas.js';
+import { Canvas } from './canvas.js';
 import { blend, pixelOf, rampOf } from './theme.js';
 /** @import {Flood} from './data.js' */
 /** @import {Theme} from './theme.js' */
 
 const FLOOD_STOPS = 500;
 const FLOOD_SECONDS = 10;
-const FRONT = UNREACHED / 200; // how deep the edge is drawn
+const FRONT = UNREACHED / 200; // how deep the advancing edge is drawn
 
 class FloodView {
   /** @param {Flood} flood @param {Uint8Array[]} layers @param {Theme} theme */
@@ -39,15 +39,15 @@ class FloodView {
       stops,
       1 / FLOOD_SECONDS,
       (share) =>
-        `distance ${figure(Math.round(share * farthest))} of ${figure(Math.round(farthest))}`,
+        `distance ${formatNumber(Math.round(share * farthest))} of ${formatNumber(Math.round(farthest))}`,
     );
-    this.stage = new Stage(new Camera(2, [0, 0]));
-    this.ground = new Ground(flood, flood.grid, this.stage);
-    this.wet = new Int32Array(map.length);
-    this.dry = new Int32Array(map.length);
+    this.canvas = new Canvas(new Camera(2, [0, 0]));
+    this.mapImage = new MapImage(flood, flood.grid, this.canvas);
+    this.reachedPixels = new Int32Array(map.length);
+    this.unreachedPixels = new Int32Array(map.length);
     this.limit = NaN;
     const restyle = () => this.restyle();
-    this.colour = addMenu(part('options'), 'colour', 'Colour by', ['worker', 'distance'], restyle);
+    this.colour = addMenu(byId('options'), 'colour', 'Colour by', ['worker', 'distance'], restyle);
     this.chunks = addSwitch('chunks', 'Chunks', true, restyle);
     this.arrows = addSwitch('arrows', 'Arrows', false, restyle);
     bindKeys('C', 'Colours', { c: () => cycleMenu(this.colour) });
@@ -56,11 +56,11 @@ class FloodView {
       addCard('workers', 'Workers').appendChild(element('dl')),
       flood.workers.map(({ turns, visits }, i) => [
         `worker ${i}`,
-        `${counted(turns, 'turn')}, ${counted(visits, 'visit')}`,
+        `${formatCount(turns, 'turn')}, ${formatCount(visits, 'visit')}`,
       ]),
     );
-    this.player.moved = () => this.stage.draw();
-    this.stage.paint = () => this.paint();
+    this.player.moved = () => this.canvas.draw();
+    this.canvas.paint = () => this.paint();
     theme.changed = restyle;
   }
 
@@ -72,85 +72,89 @@ class FloodView {
     const workers = flood.workers.map((_, i) => pixelOf(theme.groupColour(i)));
     for (let i = 0; i < map.length; i++) {
       const tint = byWorker ? workers[this.takers[i]] : heat[distanceIn(this.field, i) >> 8];
-      this.dry[i] = cells[map[i]];
-      this.wet[i] = blend(this.dry[i], tint, 0.8);
+      this.unreachedPixels[i] = cells[map[i]];
+      this.reachedPixels[i] = blend(this.unreachedPixels[i], tint, 0.8);
     }
-    part('legend').replaceChildren(
+    byId('legend').replaceChildren(
       ...(byWorker
         ? flood.workers.map((_, i) => legendEntry([theme.groupColour(i)], `worker ${i}`))
-        : [legendEntry(theme.colours.heat, `0 to ${figure(flood.field.farthest)}`)]),
+        : [legendEntry(theme.colours.heat, `0 to ${formatNumber(flood.field.farthest)}`)]),
     );
     this.limit = NaN;
-    this.stage.draw();
+    this.canvas.draw();
   }
 
-  /** Wets the samples that are nearer than a limit. @param {number} limit */
+  /** Colours the samples that are nearer than a limit. @param {number} limit */
   fill(limit) {
-    const { field, wet, dry, ground } = this;
+    const { field, reachedPixels, unreachedPixels, mapImage } = this;
     const front = limit < UNREACHED ? limit - FRONT : limit;
     const ink = pixelOf(this.theme.colours.ink);
     let reached = 0;
-    for (let i = 0; i < wet.length; i++) {
+    for (let i = 0; i < reachedPixels.length; i++) {
       const distance = distanceIn(field, i);
-      ground.pixels[i] =
-        distance >= limit ? dry[i] : distance >= front ? blend(wet[i], ink, 0.6) : wet[i];
+      mapImage.pixels[i] =
+        distance >= limit
+          ? unreachedPixels[i]
+          : distance >= front
+            ? blend(reachedPixels[i], ink, 0.6)
+            : reachedPixels[i];
       if (distance < limit) reached++;
     }
-    ground.publish();
+    mapImage.updateOffscreen();
     this.limit = limit;
     const { scale } = this.flood.grid;
     fillList(this.progress, [
-      ['Cells reached', `${scale > 1 ? 'about ' : ''}${figure(reached * scale * scale)}`],
+      ['Cells reached', `${scale > 1 ? 'about ' : ''}${formatNumber(reached * scale * scale)}`],
       ['A chunk', `${this.flood.chunk} × ${this.flood.chunk} cells`],
     ]);
   }
 
   /** @param {number} width @param {number} height */
   drawChunks(width, height) {
-    const { stage } = this;
+    const { canvas } = this;
     const { chunk } = this.flood;
-    if (chunk * stage.camera.scale < 8) return;
-    Object.assign(stage.pen, {
+    if (chunk * canvas.camera.scale < 8) return;
+    Object.assign(canvas.context, {
       strokeStyle: this.theme.colours.ink,
       lineWidth: 1,
       globalAlpha: 0.2,
     });
-    stage.pen.beginPath();
+    canvas.context.beginPath();
     for (let x = chunk; x < width; x += chunk)
-      traceLine(stage, [
+      traceLine(canvas, [
         [x, 0],
         [x, height],
       ]);
     for (let y = chunk; y < height; y += chunk)
-      traceLine(stage, [
+      traceLine(canvas, [
         [0, y],
         [width, y],
       ]);
-    stage.pen.stroke();
-    stage.pen.globalAlpha = 1;
+    canvas.context.stroke();
+    canvas.context.globalAlpha = 1;
   }
 
   paint() {
-    const { stage, ground, flood } = this;
+    const { canvas, mapImage, flood } = this;
     const { colours } = this.theme;
-    const size = [flood.grid.width * ground.unit, flood.grid.height * ground.unit];
+    const size = [flood.grid.width * mapImage.unit, flood.grid.height * mapImage.unit];
     const half = size.map((side) => side / 2);
     const limit = 1 + Math.round(this.player.time * (UNREACHED - 1));
     if (limit !== this.limit) this.fill(limit);
-    stage.camera.frame(half, half);
-    stage.pen.fillStyle = colours.background;
-    stage.pen.fillRect(0, 0, stage.camera.width, stage.camera.height);
-    ground.draw();
+    canvas.camera.fit(half, half);
+    canvas.context.fillStyle = colours.background;
+    canvas.context.fillRect(0, 0, canvas.camera.width, canvas.camera.height);
+    mapImage.draw();
     if (this.chunks.checked) this.drawChunks(size[0], size[1]);
-    if (this.arrows.checked) ground.drawArrows(this.field, colours.ink, limit);
-    for (const goal of flood.goals) drawGoal(stage, goal, 0, colours);
+    if (this.arrows.checked) mapImage.drawArrows(this.field, colours.ink, limit);
+    for (const goal of flood.goals) drawGoal(canvas, goal, 0, colours);
   }
 }
 
 /** @param {Flood} flood @param {Theme} theme */
 export async function showFlood(flood, theme) {
   const layers = [flood.map, flood.field.layer, flood.takers].map((layer) =>
-    inflated(flood, layer),
+    inflateLayer(flood, layer),
   );
   const view = new FloodView(flood, await Promise.all(layers), theme);
   view.restyle();

@@ -1,11 +1,11 @@
-// The boids of each frame, decoded when first wanted, and where they are between two frames.
-import { bytesOf, inflated } from './data.js';
+// Decodes each frame's boids when they are first needed, and interpolates between frames.
+import { bytesOf, inflateLayer } from './data.js';
 import { lastUpTo } from './numbers.js';
 /** @import {Frame, Run} from './data.js' */
 
 /**
  * @typedef {{numbers: Uint32Array, groups: Uint8Array}} Roster
- * @typedef {Roster & {positions: Float64Array, velocities: Float32Array}} Flock
+ * @typedef {Roster & {positions: Float64Array, velocities: Float32Array}} BoidFrame
  */
 
 /** @param {Uint8Array} bytes @returns {Roster} */
@@ -16,8 +16,8 @@ function rosterFrom(bytes) {
   return { numbers, groups: bytes.subarray(4 * count) };
 }
 
-/** A boid's place in a roster, or -1. @param {Roster} roster @param {number} number */
-export function placeIn({ numbers }, number) {
+/** Returns a boid's index in a roster, or -1. @param {Roster} roster @param {number} number */
+export function indexInRoster({ numbers }, number) {
   const place = lastUpTo(numbers, number);
   return numbers[place] === number ? place : -1;
 }
@@ -29,7 +29,7 @@ export class Frames {
     this.dimensions = run.size.length;
     /** @type {Map<number, Roster>} */
     this.rosters = new Map();
-    /** @type {Flock[]} */
+    /** @type {BoidFrame[]} */
     this.decoded = [];
     /** @type {Map<number, {tick: number, cells: Uint32Array}[]>} */
     this.routes = new Map();
@@ -40,10 +40,10 @@ export class Frames {
     const { run } = this;
     await Promise.all(
       [...new Set(run.frames.map((frame) => frame.roster))].map(async (layer) =>
-        this.rosters.set(layer, rosterFrom(await inflated(run, layer))),
+        this.rosters.set(layer, rosterFrom(await inflateLayer(run, layer))),
       ),
     );
-    const words = new Uint32Array((await inflated(run, run.routes)).buffer);
+    const words = new Uint32Array((await inflateLayer(run, run.routes)).buffer);
     for (let at = 0; at < words.length; at += 3 + words[at + 2]) {
       const routes = this.routes.get(words[at + 1]) ?? [];
       routes.push({ tick: words[at], cells: words.subarray(at + 3, at + 3 + words[at + 2]) });
@@ -51,7 +51,12 @@ export class Frames {
     }
   }
 
-  /** @param {Frame} frame @param {ArrayBuffer} buffer @param {number} offset @param {number} count */
+  /**
+   * @param {Frame} frame
+   * @param {ArrayBuffer} buffer
+   * @param {number} offset
+   * @param {number} count
+   */
   positionsFrom({ origin, step }, buffer, offset, count) {
     const { dimensions } = this;
     const steps = new (this.run.exact ? Uint32Array : Uint16Array)(
@@ -66,7 +71,7 @@ export class Frames {
     return positions;
   }
 
-  /** @param {number} index @returns {Flock} */
+  /** @param {number} index @returns {BoidFrame} */
   at(index) {
     if (this.decoded[index]) return this.decoded[index];
     const frame = this.run.frames[index];
@@ -81,7 +86,11 @@ export class Frames {
     return this.decoded[index];
   }
 
-  /** Where the flock's cache has a boid, or null. @param {number} index @param {number} place */
+  /**
+   * Returns where the flock's cache has a boid, or null.
+   * @param {number} index
+   * @param {number} place
+   */
   cached(index, place) {
     const frame = this.run.frames[index];
     const flock = this.at(index);
@@ -94,19 +103,31 @@ export class Frames {
     return age < 0 ? null : { position, age };
   }
 
-  /** The cells of the path that a boid holds, or none. @param {number} index @param {number} number */
+  /**
+   * Returns the cells of a boid's path, which are empty if it has none.
+   * @param {number} index
+   * @param {number} number
+   */
   route(index, number) {
     const tick = this.run.frames[index].tick - this.run.frames[0].tick;
     return this.routes.get(number)?.findLast((route) => route.tick <= tick)?.cells ?? [];
   }
 
-  /** Whether no wrapped edge lies between two points. @param {ArrayLike<number>} a @param {ArrayLike<number>} b */
-  joins(a, b) {
+  /**
+   * Returns whether no wrapped edge lies between two points.
+   * @param {ArrayLike<number>} a
+   * @param {ArrayLike<number>} b
+   */
+  areJoined(a, b) {
     const { edges, size } = this.run;
     return edges !== 'wrap' || size.every((side, axis) => 2 * Math.abs(a[axis] - b[axis]) < side);
   }
 
-  /** The boids, that far on towards the next frame. @param {number} index @param {number} fraction */
+  /**
+   * Returns the boids as they are `fraction` of the way to the next frame.
+   * @param {number} index
+   * @param {number} fraction
+   */
   moving(index, fraction) {
     const now = this.at(index);
     if (!fraction) return now;

@@ -1,7 +1,8 @@
-// The build joins these modules into one script by dropping `import` and `export`. So nothing is
-// renamed on import, and no two modules use the same name at their top level.
+// Starts the page, which shows a run, a flood or a sweep. The build joins these modules into one
+// script by dropping `import` and `export`. So nothing is renamed on import, and no two modules use
+// the same name at their top level.
 import { readPage } from './data.js';
-import { part } from './dom.js';
+import { byId } from './dom.js';
 import { showFlood } from './flood.js';
 import { showRun } from './run.js';
 import { showSweep } from './sweep.js';
@@ -12,9 +13,9 @@ async function showPage() {
   const page = readPage();
   const theme = new Theme(page);
   document.title = `${page.title} · covey`;
-  part('title').textContent = page.title;
-  part('facts').textContent = page.facts;
-  part('notes').textContent = page.notes;
+  byId('title').textContent = page.title;
+  byId('facts').textContent = page.facts;
+  byId('notes').textContent = page.notes;
   if (page.kind === 'run') await showRun(/** @type {Run} */ (page), theme);
   else if (page.kind === 'flood') await showFlood(/** @type {Flood} */ (page), theme);
   else showSweep(/** @type {Sweep} */ (page), theme);
@@ -22,8 +23,8 @@ async function showPage() {
 }
 
 showPage().catch((error) => {
-  part('failure').textContent =
+  byId('failure').textContent =
     `This page needs a browser from 2023 or later, and failed here: ${error}`;
-  part('failure').hidden = false;
+  byId('failure').hidden = false;
   throw error;
 });

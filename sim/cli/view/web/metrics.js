@@ -1,12 +1,17 @@
-// A chart for each metric that changes, with the playhead on it.
+// Draws a chart for each metric that changes, with the playhead on it.
 import { Plot, scaleOver } from './chart.js';
-import { addCard, dress, element, shape } from './dom.js';
-import { distinct, figure, lastUpTo, rangeOf, vary } from './numbers.js';
+import { addCard, configure, element, svgElement } from './dom.js';
+import { distinct, formatNumber, lastUpTo, rangeOf, vary } from './numbers.js';
 /** @import {Run, Series} from './data.js' */
 
 const CHARTS_IN_VIEW = 5;
 
-/** @param {HTMLElement} card @param {number[]} ticks @param {Series} series @param {(tick: number) => void} seek */
+/**
+ * @param {HTMLElement} card
+ * @param {number[]} ticks
+ * @param {Series} series
+ * @param {(tick: number) => void} seek
+ */
 function addChart(card, ticks, { name, values }, seek) {
   const plot = new Plot(
     [304, 76],
@@ -14,23 +19,24 @@ function addChart(card, ticks, { name, values }, seek) {
     scaleOver(rangeOf(values), 2, true),
     name,
   );
-  const playhead = shape('line', { class: 'playhead', y1: plot.box.top, y2: plot.box.bottom });
+  const playhead = svgElement('line', { class: 'playhead', y1: plot.box.top, y2: plot.box.bottom });
   const reading = element('strong', { 'data-metric': name });
   plot.addLine(ticks, values);
-  dress(plot.svg, { class: 'seekable' }, [playhead]);
+  configure(plot.svg, { class: 'seekable' }, [playhead]);
   const scrub = (/** @type {PointerEvent} */ event) =>
     event.buttons && seek(plot.valueUnder(event));
   plot.svg.addEventListener('pointerdown', scrub);
   plot.svg.addEventListener('pointermove', scrub);
   card.append(element('div', { class: 'caption' }, [name, reading]), plot.svg);
   return (/** @type {number} */ time, /** @type {number} */ tick) => {
-    dress(playhead, { x1: plot.x(time), x2: plot.x(time) });
-    reading.textContent = figure(values[lastUpTo(ticks, tick)]);
+    configure(playhead, { x1: plot.x(time), x2: plot.x(time) });
+    reading.textContent = formatNumber(values[lastUpTo(ticks, tick)]);
   };
 }
 
 /**
- * Returns the function that moves the playheads to a time, and shows the figures of a frame's tick.
+ * Adds the charts. Returns a function that moves their playheads to a time, and shows the values at
+ * a frame's tick.
  * @param {Run} run
  * @param {(tick: number) => void} seek
  */
@@ -43,7 +49,7 @@ export function addMetrics({ metrics: { ticks, series } }, seek) {
   );
   const steady = series
     .filter(({ values }) => !vary(values))
-    .map(({ name, values }) => `${name} ${figure(values[0])}`);
+    .map(({ name, values }) => `${name} ${formatNumber(values[0])}`);
   if (steady.length)
     more.append(element('p', { class: 'hint caption' }, [`Steady: ${steady.join(', ')}`]));
   card.append(more);

@@ -1,4 +1,4 @@
-// Numbers as people read them, and the arithmetic of scales.
+// Formats numbers for people to read, and does the arithmetic for charts.
 
 /** @param {number} value @param {number} low @param {number} high */
 export function clamp(value, low, high) {
@@ -6,31 +6,37 @@ export function clamp(value, low, high) {
 }
 
 /** @param {number | null} value @param {number} digits */
-export function figure(value, digits = 4) {
+export function formatNumber(value, digits = 4) {
   if (value === null) return 'none';
   if (Number.isInteger(value) && Math.abs(value) < 1e15) return value.toLocaleString('en');
   const rounded = Number(value.toPrecision(digits));
   return rounded && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
 }
 
-/** Such as 1.2M. @param {number} value */
-export function brief(value) {
-  if (Math.abs(value) < 1e4) return figure(value);
+/** Formats a large number briefly, as in 1.2M. @param {number} value */
+export function formatCompact(value) {
+  if (Math.abs(value) < 1e4) return formatNumber(value);
   return value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 4 });
 }
 
 /** @param {number} count @param {string} noun */
-export function counted(count, noun) {
-  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function formatCount(count, noun) {
+  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** The least of 1, 2 or 5 times a power of ten that is at least `length`. @param {number} length */
+/**
+ * Returns the smallest of 1, 2 or 5 times a power of ten that is at least `length`.
+ * @param {number} length
+ */
 export function roundStep(length) {
   const power = 10 ** Math.floor(Math.log10(length));
   return power * ([1, 2, 5].find((factor) => factor * power >= length) ?? 10);
 }
 
-/** The least and the greatest, of any number of values. @param {Iterable<number | null>} values */
+/**
+ * Returns the least and the greatest of any number of values.
+ * @param {Iterable<number | null>} values
+ */
 export function rangeOf(values) {
   let low = Infinity;
   let high = -Infinity;
@@ -43,7 +49,7 @@ export function rangeOf(values) {
 }
 
 /**
- * The place of the last of some ascending values that is at most `value`, or else 0.
+ * Returns the index of the last of some ascending values that is at most `value`, or else 0.
  * @param {ArrayLike<number>} values
  * @param {number} value
  */
@@ -58,7 +64,8 @@ export function lastUpTo(values, value) {
 }
 
 /**
- * Leaves out each metric that has an earlier one's values, as a lone group's have the world's.
+ * Leaves out each metric that has the same values as an earlier one. That happens when there is
+ * only one group, whose metrics are the same as the world's.
  * @template Metric
  * @param {Metric[]} metrics
  * @param {(metric: Metric) => (number | null)[]} valuesOf
@@ -68,7 +75,7 @@ export function distinct(metrics, valuesOf) {
   return metrics.filter((metric) => seen.size < seen.add(valuesOf(metric).join()).size);
 }
 
-/** Whether values differ by more than rounding. @param {(number | null)[]} values */
+/** Returns whether values differ by more than rounding. @param {(number | null)[]} values */
 export function vary(values) {
   const [low, high] = rangeOf(values);
   return high - low > Math.max(Math.abs(high) * 1e-5, 1e-12);

@@ -1,22 +1,27 @@
-// What a world has besides its boids and its map: edges, or a grid where there are none, and gates.
+// Draws a world's edges and gates, and a grid for an open world, which has no edges.
+import { proportions } from './data.js';
 import { roundStep } from './numbers.js';
 /** @import {Colours, Run} from './data.js' */
-/** @import {Stage} from './canvas.js' */
+/** @import {Canvas} from './canvas.js' */
 
-/** Adds a line through some points to the pen's path. @param {Stage} stage @param {ArrayLike<number>[]} points */
-export function traceLine({ pen, camera }, points) {
+/**
+ * Adds a line through some points to the current path.
+ * @param {Canvas} canvas
+ * @param {ArrayLike<number>[]} points
+ */
+export function traceLine({ context, camera }, points) {
   let joined = false;
   for (const point of points) {
-    const [x, y] = camera.place(point);
-    if (joined && camera.nearness) pen.lineTo(x, y);
-    else pen.moveTo(x, y);
+    const [x, y] = camera.project(point);
+    if (joined && camera.nearness) context.lineTo(x, y);
+    else context.moveTo(x, y);
     joined = camera.nearness > 0;
   }
 }
 
-/** @param {Stage} stage @param {number[]} size @param {Colours} colours */
-export function drawEdges(stage, [width, height, depth], colours) {
-  const { pen } = stage;
+/** @param {Canvas} canvas @param {number[]} size @param {Colours} colours */
+export function drawEdges(canvas, [width, height, depth], colours) {
+  const { context } = canvas;
   const corners = [
     [0, 0],
     [width, 0],
@@ -24,56 +29,60 @@ export function drawEdges(stage, [width, height, depth], colours) {
     [0, height],
     [0, 0],
   ];
-  Object.assign(pen, { fillStyle: colours.ground, strokeStyle: colours.grid, lineWidth: 1 });
-  pen.beginPath();
-  traceLine(stage, corners);
-  pen.fill();
+  Object.assign(context, { fillStyle: colours.ground, strokeStyle: colours.grid, lineWidth: 1 });
+  context.beginPath();
+  traceLine(canvas, corners);
+  context.fill();
   if (depth) {
     traceLine(
-      stage,
+      canvas,
       corners.map((corner) => [...corner, depth]),
     );
-    for (const corner of corners) traceLine(stage, [corner, [...corner, depth]]);
+    for (const corner of corners) traceLine(canvas, [corner, [...corner, depth]]);
   }
-  pen.stroke();
+  context.stroke();
 }
 
-/** Fixed in an open world, so that a flock that is followed can be seen to move.
- * @param {Stage} stage @param {number} reach @param {Colours} colours */
-export function drawGraticule(stage, reach, colours) {
-  const { pen, camera } = stage;
-  const [low, high] = camera.solid
+/**
+ * The grid is fixed in the world, so that a flock which the camera follows can be seen to move.
+ * @param {Canvas} canvas
+ * @param {number} reach
+ * @param {Colours} colours
+ */
+export function drawGrid(canvas, reach, colours) {
+  const { context, camera } = canvas;
+  const [low, high] = camera.is3d
     ? [-1, 1].map((side) => camera.centre.map((middle) => middle + side * reach))
-    : [camera.under(0, 0), camera.under(camera.width, camera.height)];
-  const step = roundStep((high[1] - low[1]) / 10);
-  const floor = camera.solid ? camera.centre[2] - 0.6 * reach : 0;
-  Object.assign(pen, { strokeStyle: colours.grid, lineWidth: 1, globalAlpha: 0.6 });
-  pen.beginPath();
+    : [camera.unproject(0, 0), camera.unproject(camera.width, camera.height)];
+  const step = roundStep((high[1] - low[1]) / proportions.gridLines);
+  const floor = camera.is3d ? camera.centre[2] - proportions.gridDepth * reach : 0;
+  Object.assign(context, { strokeStyle: colours.grid, lineWidth: 1, globalAlpha: 0.6 });
+  context.beginPath();
   for (let x = Math.ceil(low[0] / step); x * step <= high[0]; x++)
-    traceLine(stage, [
+    traceLine(canvas, [
       [x * step, low[1], floor],
       [x * step, high[1], floor],
     ]);
   for (let y = Math.ceil(low[1] / step); y * step <= high[1]; y++)
-    traceLine(stage, [
+    traceLine(canvas, [
       [low[0], y * step, floor],
       [high[0], y * step, floor],
     ]);
-  pen.stroke();
-  pen.globalAlpha = 1;
+  context.stroke();
+  context.globalAlpha = 1;
 }
 
-/** @param {Stage} stage @param {Run} run @param {Colours} colours */
-export function drawGates(stage, run, colours) {
-  const { pen, camera } = stage;
-  Object.assign(pen, { strokeStyle: colours.ink, fillStyle: colours.ink, lineWidth: 1.5 });
-  pen.font = '12px system-ui, sans-serif';
-  pen.setLineDash([2, 3]);
+/** @param {Canvas} canvas @param {Run} run @param {Colours} colours */
+export function drawGates(canvas, run, colours) {
+  const { context, camera } = canvas;
+  Object.assign(context, { strokeStyle: colours.ink, fillStyle: colours.ink, lineWidth: 1.5 });
+  context.font = '12px system-ui, sans-serif';
+  context.setLineDash([2, 3]);
   for (const { name, line } of run.gates) {
-    pen.beginPath();
-    traceLine(stage, [line.slice(0, 2), line.slice(2)]);
-    pen.stroke();
-    pen.fillText(name, camera.x + 5, camera.y + 12);
+    context.beginPath();
+    traceLine(canvas, [line.slice(0, 2), line.slice(2)]);
+    context.stroke();
+    context.fillText(name, camera.x + 5, camera.y + 12);
   }
-  pen.setLineDash([]);
+  context.setLineDash([]);
 }

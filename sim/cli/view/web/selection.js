@@ -1,23 +1,24 @@
-// One boid in detail: what it sees, where it has been and is going, and where the flock has it.
+// Shows the selected boid in detail: what it sees, where it has been, where it is going, and where
+// the flock's cache has it.
 import { addCard, element, fillList } from './dom.js';
-import { placeIn } from './frames.js';
-import { bindKeys, explain } from './keyboard.js';
-import { counted, figure, lastUpTo } from './numbers.js';
+import { indexInRoster } from './frames.js';
+import { addKeyHelp, bindKeys } from './keyboard.js';
+import { formatCount, formatNumber, lastUpTo } from './numbers.js';
 import { traceLine } from './overlays.js';
 /** @import {Colours, Rules} from './data.js' */
-/** @import {Flock, Frames} from './frames.js' */
-/** @import {Ground} from './map_image.js' */
-/** @import {Stage} from './canvas.js' */
+/** @import {BoidFrame, Frames} from './frames.js' */
+/** @import {MapImage} from './map_image.js' */
+/** @import {Canvas} from './canvas.js' */
 
-const LONGEST_PAST = 400; // frames
-const MOST_DECODED = 3e6; // boids, over those frames
+const MAX_PAST = 400; // frames
+const MAX_DECODED = 3e6; // the most boids to decode, over all of those frames
 
-export class Chosen {
-  /** @param {Stage} stage @param {Frames} frames @param {Ground | null} ground */
-  constructor(stage, frames, ground) {
-    this.stage = stage;
+export class BoidSelection {
+  /** @param {Canvas} canvas @param {Frames} frames @param {MapImage | null} mapImage */
+  constructor(canvas, frames, mapImage) {
+    this.canvas = canvas;
     this.frames = frames;
-    this.ground = ground;
+    this.mapImage = mapImage;
     this.number = NaN;
     this.index = 0;
     this.entry = element('input', { id: 'number', type: 'number', min: 0, placeholder: 'number' });
@@ -28,7 +29,7 @@ export class Chosen {
       this.list,
     );
     this.entry.addEventListener('input', () => this.choose(this.entry.valueAsNumber));
-    explain('Click', 'Select a boid');
+    addKeyHelp('Click', 'Select a boid');
     bindKeys('N, P, Esc', 'Select the next boid, the previous one, or none', {
       n: () => this.chooseBeside(1),
       p: () => this.chooseBeside(-1),
@@ -40,7 +41,7 @@ export class Chosen {
   choose(number) {
     this.number = number;
     if (!Object.is(number, this.entry.valueAsNumber)) this.entry.valueAsNumber = number;
-    this.stage.draw();
+    this.canvas.draw();
   }
 
   /** @param {number} step */
@@ -56,10 +57,10 @@ export class Chosen {
     return values.subarray(place * dimensions, (place + 1) * dimensions);
   }
 
-  /** @param {Flock} moving @param {number} index of its frame @param {Colours} colours */
+  /** @param {BoidFrame} moving @param {number} index of its frame @param {Colours} colours */
   draw(moving, index, colours) {
     const { frames } = this;
-    const place = placeIn(moving, this.number);
+    const place = indexInRoster(moving, this.number);
     this.index = index;
     this.hint.textContent = Number.isNaN(this.number)
       ? 'or click one'
@@ -72,52 +73,56 @@ export class Chosen {
     const position = this.vectorOf(moving.positions, place);
     const cached = frames.cached(index, place);
     const way = this.wayAhead(position, moving.groups[place], rules);
-    Object.assign(this.stage.pen, { strokeStyle: colours.ink, fillStyle: colours.ink });
+    Object.assign(this.canvas.context, { strokeStyle: colours.ink, fillStyle: colours.ink });
     this.drawSight(position, this.vectorOf(moving.velocities, place), rules);
     this.drawPast(position);
-    this.stroke(2, [7, 5], () => traceLine(this.stage, [position, ...way]));
+    this.stroke(2, [7, 5], () => traceLine(this.canvas, [position, ...way]));
     this.drawRing(position, cached?.age ? cached.position : null);
     this.describe(place, rules, cached);
   }
 
   /** @param {number} width @param {number[]} dashes @param {() => void} trace */
   stroke(width, dashes, trace) {
-    const { pen } = this.stage;
-    pen.lineWidth = width;
-    pen.setLineDash(dashes);
-    pen.beginPath();
+    const { context } = this.canvas;
+    context.lineWidth = width;
+    context.setLineDash(dashes);
+    context.beginPath();
     trace();
-    pen.stroke();
-    pen.setLineDash([]);
+    context.stroke();
+    context.setLineDash([]);
   }
 
-  /** @param {ArrayLike<number>} position @param {ArrayLike<number>} velocity @param {Rules} rules */
+  /**
+   * @param {ArrayLike<number>} position
+   * @param {ArrayLike<number>} velocity
+   * @param {Rules} rules
+   */
   drawSight(position, velocity, { radius, view }) {
     if (!radius) return;
-    const { pen, camera } = this.stage;
-    const [x, y] = camera.place(position);
+    const { context, camera } = this.canvas;
+    const [x, y] = camera.project(position);
     const heading = Math.atan2(velocity[1], velocity[0]);
-    const half = camera.solid || !(velocity[0] || velocity[1]) ? Math.PI : (view * Math.PI) / 360;
+    const half = camera.is3d || !(velocity[0] || velocity[1]) ? Math.PI : (view * Math.PI) / 360;
     this.stroke(1, [], () => {
-      if (half < Math.PI) pen.moveTo(x, y);
-      pen.arc(x, y, radius * camera.scale * camera.nearness, heading - half, heading + half);
-      pen.closePath();
+      if (half < Math.PI) context.moveTo(x, y);
+      context.arc(x, y, radius * camera.scale * camera.nearness, heading - half, heading + half);
+      context.closePath();
     });
-    pen.globalAlpha = 0.08;
-    pen.fill();
-    pen.globalAlpha = 1;
+    context.globalAlpha = 0.08;
+    context.fill();
+    context.globalAlpha = 1;
   }
 
   /** @param {ArrayLike<number>} position */
   drawPast(position) {
     const { frames, index } = this;
-    const span = Math.min(LONGEST_PAST, MOST_DECODED / frames.at(index).numbers.length);
+    const span = Math.min(MAX_PAST, MAX_DECODED / frames.at(index).numbers.length);
     this.stroke(1.5, [], () => {
       for (let at = index, later = position; at >= 0 && at > index - span; at--) {
-        const place = placeIn(frames.at(at), this.number);
+        const place = indexInRoster(frames.at(at), this.number);
         if (place < 0) return;
         const point = this.vectorOf(frames.at(at).positions, place);
-        if (frames.joins(later, point)) traceLine(this.stage, [later, point]);
+        if (frames.areJoined(later, point)) traceLine(this.canvas, [later, point]);
         later = point;
       }
     });
@@ -125,29 +130,29 @@ export class Chosen {
 
   /** @param {ArrayLike<number>} position @param {number} group @param {Rules} rules */
   wayAhead(position, group, { goals }) {
-    const { frames, ground, index } = this;
-    if (!ground) {
+    const { frames, mapImage, index } = this;
+    if (!mapImage) {
       const apart = (/** @type {number[]} */ goal) =>
         Math.hypot(...goal.map((at, axis) => at - position[axis]));
       return [...goals].sort((a, b) => apart(a) - apart(b)).slice(0, 1);
     }
-    const { cellSize } = ground.grid;
+    const { cellSize } = mapImage.grid;
     const route = Array.from(frames.route(index, this.number), (cell) =>
       [cell & 0xffff, cell >>> 16].map((at) => (at + 0.5) * cellSize),
     );
     const field = frames.run.frames[index].fields.find((candidate) => candidate.group === group);
-    return route.length || !field ? route : ground.descend(field, position);
+    return route.length || !field ? route : mapImage.descend(field, position);
   }
 
-  /** @param {ArrayLike<number>} position @param {ArrayLike<number> | null} believed */
-  drawRing(position, believed) {
-    const { pen, camera } = this.stage;
-    this.stroke(2, [], () => pen.arc(...camera.place(position), 9, 0, 2 * Math.PI));
-    if (!believed) return;
-    const [x, y] = camera.place(believed);
-    this.stroke(2, [], () => pen.rect(x - 4, y - 4, 8, 8));
-    if (this.frames.joins(position, believed))
-      this.stroke(1, [2, 3], () => traceLine(this.stage, [position, believed]));
+  /** @param {ArrayLike<number>} position @param {ArrayLike<number> | null} cachedPosition */
+  drawRing(position, cachedPosition) {
+    const { context, camera } = this.canvas;
+    this.stroke(2, [], () => context.arc(...camera.project(position), 9, 0, 2 * Math.PI));
+    if (!cachedPosition) return;
+    const [x, y] = camera.project(cachedPosition);
+    this.stroke(2, [], () => context.rect(x - 4, y - 4, 8, 8));
+    if (this.frames.areJoined(position, cachedPosition))
+      this.stroke(1, [2, 3], () => traceLine(this.canvas, [position, cachedPosition]));
   }
 
   /** @param {number} place @param {Rules} rules @param {ReturnType<Frames['cached']>} cached */
@@ -157,17 +162,17 @@ export class Chosen {
     const listed = (/** @type {ArrayLike<number>} */ values, /** @type {number} */ digits) =>
       Array.from(values, (value) => Number(value.toPrecision(digits))).join(', ');
     const digits = run.exact ? 9 : 5;
-    const sight = radius === null ? 'all' : figure(radius);
+    const sight = radius === null ? 'all' : formatNumber(radius);
     fillList(this.list, [
       ['Group', run.groups[flock.groups[place]]],
       ['Position', listed(this.vectorOf(flock.positions, place), digits)],
       ['Velocity', listed(this.vectorOf(flock.velocities, place), run.exact ? 5 : 2)],
-      ['Radius', view < 360 ? `${sight}, over ${figure(view)}°` : sight],
+      ['Radius', view < 360 ? `${sight}, over ${formatNumber(view)}°` : sight],
       [
         'Cached at',
         cached ? `${listed(cached.position, digits)}${cached.age ? ' □' : ''}` : 'nowhere',
       ],
-      ['Cache age', cached ? counted(cached.age, 'tick') : 'it has no entry'],
+      ['Cache age', cached ? formatCount(cached.age, 'tick') : 'it has no entry'],
     ]);
   }
 }

@@ -1,7 +1,8 @@
-// The page for a sweep: each metric against one varied key, with a line for each value of another.
+// The page for a sweep, which plots each metric against one varied key, with a line for each value
+// of another.
 import { Plot, scaleOver } from './chart.js';
-import { addMenu, element, legendEntry, part, shape } from './dom.js';
-import { counted, distinct, figure, rangeOf, vary } from './numbers.js';
+import { addMenu, byId, element, legendEntry, svgElement } from './dom.js';
+import { distinct, formatCount, formatNumber, rangeOf, vary } from './numbers.js';
 /** @import {Scale} from './chart.js' */
 /** @import {Case, Sweep} from './data.js' */
 /** @import {Theme} from './theme.js' */
@@ -27,7 +28,10 @@ function barEnds(cases, metric) {
   });
 }
 
-/** Numbers lie where they belong, and other values side by side. @param {string[]} values */
+/**
+ * Makes an axis on which numbers are to scale, and other values are evenly spaced.
+ * @param {string[]} values
+ */
 function axisFor(values) {
   if (values.every((value) => value.trim() && Number.isFinite(Number(value)))) {
     const scale = scaleOver(rangeOf(values.map(Number)), 7, false);
@@ -48,7 +52,7 @@ class SweepView {
   constructor(sweep, theme) {
     const { keys, cases } = sweep;
     const counts = keys.map((_, key) => valuesOf(cases, key).length);
-    const bar = part('choices');
+    const bar = byId('choices');
     this.sweep = sweep;
     this.theme = theme;
     this.across = addMenu(bar, 'across', 'Across', keys, () => this.arrange());
@@ -64,7 +68,10 @@ class SweepView {
     theme.changed = () => this.draw();
   }
 
-  /** Keys that follow from those already in use, as in a file of cases, need no say. */
+  /**
+   * Gives each other key either the lines or a menu. A key needs neither if its value follows from
+   * the keys already in use, as it may in a file of cases.
+   */
   arrange() {
     const { keys, cases } = this.sweep;
     const used = [this.across.selectedIndex];
@@ -92,14 +99,14 @@ class SweepView {
     const { keys, metrics, cases } = this.sweep;
     let shown = cases;
     for (const [key, menu] of this.fixed) {
-      const chosen = valuesOf(cases, key)[menu.selectedIndex];
-      shown = shown.filter(({ values }) => values[key] === chosen);
+      const wantedValue = valuesOf(cases, key)[menu.selectedIndex];
+      shown = shown.filter(({ values }) => values[key] === wantedValue);
     }
     const names = this.lines < 0 ? [] : valuesOf(cases, this.lines);
     const lines = names.length
       ? names.map((name) => shown.filter(({ values }) => values[this.lines] === name))
       : [shown];
-    part('series').replaceChildren(
+    byId('series').replaceChildren(
       ...names.map((name, i) =>
         legendEntry([this.theme.groupColour(i)], `${keys[this.lines]} = ${name}`),
       ),
@@ -115,7 +122,7 @@ class SweepView {
       .map((metric) => this.plot(metric, lines));
     const steady = wanted
       .filter((metric) => !vary(ends(metric)))
-      .map((metric) => `${metrics[metric]} ${figure(ends(metric)[0] ?? null)}`);
+      .map((metric) => `${metrics[metric]} ${formatNumber(ends(metric)[0] ?? null)}`);
     if (steady.length)
       plots.push(
         element('section', { class: 'card' }, [
@@ -125,7 +132,7 @@ class SweepView {
           ...steady.map((text) => element('p', { class: 'hint' }, [text])),
         ]),
       );
-    part('plots').replaceChildren(...plots);
+    byId('plots').replaceChildren(...plots);
   }
 
   /** @param {number} metric @param {Case[][]} lines */
@@ -147,24 +154,24 @@ class SweepView {
         const [mean, error] = [means[metric], errors[metric]];
         if (mean === null) continue;
         const half = plot.y(mean) - plot.y(mean + (error ?? 0));
-        const spread = error === null ? '' : ` ± ${figure(error, 2)}`;
+        const spread = error === null ? '' : ` ± ${formatNumber(error, 2)}`;
         plot.svg.append(
-          shape(
+          svgElement(
             'g',
             {
               class: 'point',
               transform: `translate(${plot.x(place(values[key]))} ${plot.y(mean)})`,
             },
             [
-              shape('title', {}, [
-                `${values[key]}: ${figure(mean)}${spread}, from ${counted(runs, 'run')}`,
+              svgElement('title', {}, [
+                `${values[key]}: ${formatNumber(mean)}${spread}, from ${formatCount(runs, 'run')}`,
               ]),
-              shape('path', {
+              svgElement('path', {
                 d: MARKERS[i % MARKERS.length],
                 fill: colour,
                 transform: 'scale(0.75)',
               }),
-              shape('path', {
+              svgElement('path', {
                 class: 'error',
                 stroke: colour,
                 d: error === null ? '' : `M-4 ${half}h8m-4 0V${-half}m-4 0h8`,
@@ -197,8 +204,10 @@ function tableOf({ keys, metrics, cases }) {
     ...cases.map(({ values, runs, means, errors }) =>
       row('td', [
         ...values,
-        figure(runs),
-        ...means.map((mean, i) => figure(mean) + (errors[i] ? ` ± ${figure(errors[i], 2)}` : '')),
+        formatNumber(runs),
+        ...means.map(
+          (mean, i) => formatNumber(mean) + (errors[i] ? ` ± ${formatNumber(errors[i], 2)}` : ''),
+        ),
       ]),
     ),
   ]);
@@ -206,12 +215,12 @@ function tableOf({ keys, metrics, cases }) {
 
 /** @param {Sweep} sweep @param {Theme} theme */
 export function showSweep(sweep, theme) {
-  part('study').hidden = false;
+  byId('study').hidden = false;
   sweep.cases.sort((a, b) => a.row - b.row);
   new SweepView(sweep, theme).arrange();
-  part('figures').parentElement?.addEventListener(
+  byId('figures').parentElement?.addEventListener(
     'toggle',
-    () => part('figures').append(tableOf(sweep)),
+    () => byId('figures').append(tableOf(sweep)),
     { once: true },
   );
 }

@@ -1,5 +1,5 @@
-// Light or dark, and ramps of colour.
-import { part } from './dom.js';
+// Switches between the light and dark themes, and mixes colours.
+import { byId } from './dom.js';
 /** @import {Page} from './data.js' */
 
 export class Theme {
@@ -11,14 +11,14 @@ export class Theme {
     this.changed = () => {};
     this.choose(page.theme ? page.theme === 'dark' : system.matches);
     system.addEventListener('change', () => this.choose(system.matches));
-    part('theme').addEventListener('click', () => this.choose(this.colours !== this.palette.dark));
+    byId('theme').addEventListener('click', () => this.choose(this.colours !== this.palette.dark));
   }
 
   /** @param {boolean} dark */
   choose(dark) {
     this.colours = dark ? this.palette.dark : this.palette.light;
     document.documentElement.dataset.theme = dark ? 'dark' : 'light';
-    part('theme').textContent = dark ? 'Light' : 'Dark';
+    byId('theme').textContent = dark ? 'Light' : 'Dark';
     this.changed();
   }
 
@@ -28,7 +28,7 @@ export class Theme {
   }
 }
 
-/** "#rrggbb" as an opaque pixel of an ImageData, seen as one u32. @param {string} colour */
+/** Converts "#rrggbb" to an opaque pixel of an ImageData, as one u32. @param {string} colour */
 export function pixelOf(colour) {
   const value = parseInt(colour.slice(1), 16);
   return 0xff000000 | ((value & 0xff) << 16) | (value & 0xff00) | (value >> 16);
@@ -49,7 +49,11 @@ export function blend(under, over, share) {
   return pixel;
 }
 
-/** `count` pixels, evenly from the first stop to the last. @param {string[]} stops @param {number} count */
+/**
+ * Returns `count` pixels, evenly spaced from the first stop to the last.
+ * @param {string[]} stops
+ * @param {number} count
+ */
 export function rampOf(stops, count) {
   return Int32Array.from({ length: count }, (_, i) => {
     const place = (i / (count - 1)) * (stops.length - 1);

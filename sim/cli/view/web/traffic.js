@@ -1,6 +1,6 @@
-// Which kinds of actor have sent how much to which, up to the playhead.
-import { addCard, dress, element, shape } from './dom.js';
-import { brief, figure } from './numbers.js';
+// Shows how many messages each kind of actor has sent to each other kind, up to the playhead.
+import { addCard, configure, element, svgElement } from './dom.js';
+import { formatCompact, formatNumber } from './numbers.js';
 /** @import {Run} from './data.js' */
 
 const DIAGRAM = [304, 200];
@@ -9,13 +9,21 @@ const ROWS_IN_VIEW = 4;
 
 /** @typedef {{x: number, y: number, half: number}} Spot */
 
-/** Where a line from a box towards a point leaves it. @param {Spot} spot @param {number[]} towards */
+/**
+ * Returns where a line from the centre of a box towards a point leaves the box.
+ * @param {Spot} spot
+ * @param {number[]} towards
+ */
 function rimOf({ x, y, half }, [toX, toY]) {
   const share = Math.min((half + 3) / Math.abs(toX - x), 14 / Math.abs(toY - y));
   return [x + (toX - x) * share, y + (toY - y) * share];
 }
 
-/** An arrow that bows to its right, so that a reply has room. @param {Spot} from @param {Spot} to */
+/**
+ * Makes an arrow that curves to its right, to leave room for one going back.
+ * @param {Spot} from
+ * @param {Spot} to
+ */
 function arrowBetween(from, to) {
   const side = from.y < DIAGRAM[1] / 2 ? 1 : -1;
   const bends =
@@ -28,9 +36,12 @@ function arrowBetween(from, to) {
   const tip = rimOf(to, bends[1]);
   const angle = Math.atan2(tip[1] - bends[1][1], tip[0] - bends[1][0]);
   const neck = [tip[0] - 8 * Math.cos(angle), tip[1] - 8 * Math.sin(angle)];
-  return shape('g', {}, [
-    shape('path', { class: 'flow', d: `M${rimOf(from, bends[0])}C${bends.join(' ')} ${neck}` }),
-    shape('path', {
+  return svgElement('g', {}, [
+    svgElement('path', {
+      class: 'flow',
+      d: `M${rimOf(from, bends[0])}C${bends.join(' ')} ${neck}`,
+    }),
+    svgElement('path', {
       class: 'flow-head',
       d: 'M0-5.5L9 0L0 5.5z',
       transform: `translate(${neck}) rotate(${(angle * 180) / Math.PI})`,
@@ -38,7 +49,11 @@ function arrowBetween(from, to) {
   ]);
 }
 
-/** Round an ellipse, with the first in the middle if there are many. @param {SVGElement} svg @param {string[]} kinds */
+/**
+ * Places the kinds around an ellipse, with the first in the middle if there are many.
+ * @param {SVGElement} svg
+ * @param {string[]} kinds
+ */
 function addKinds(svg, kinds) {
   const hubs = kinds.length > 3 ? 1 : 0;
   return kinds.map((kind, i) => {
@@ -50,7 +65,7 @@ function addKinds(svg, kinds) {
     const x = DIAGRAM[0] * (0.5 + 0.37 * out * Math.cos(angle));
     const y = DIAGRAM[1] * (0.5 + 0.42 * out * Math.sin(angle));
     svg.append(
-      shape('rect', {
+      svgElement('rect', {
         class: 'actor',
         x: x - half,
         y: y - 11,
@@ -58,13 +73,13 @@ function addKinds(svg, kinds) {
         height: 22,
         rx: 11,
       }),
-      shape('text', { class: 'name', x, y: y + 4, 'text-anchor': 'middle' }, [label]),
+      svgElement('text', { class: 'name', x, y: y + 4, 'text-anchor': 'middle' }, [label]),
     );
     return { x, y, half };
   });
 }
 
-/** Returns the function that shows a frame's counts. @param {Run} run */
+/** Adds the diagram, and returns a function that shows a frame's counts. @param {Run} run */
 export function addTraffic({ flows, frames }) {
   const total = (/** @type {number[]} */ sent, /** @type {number[]} */ places) =>
     places.reduce((sum, place) => sum + (sent[place] ?? 0), 0);
@@ -79,7 +94,7 @@ export function addTraffic({ flows, frames }) {
   const busyness = (/** @type {string} */ kind) => ends.filter((end) => end === kind).length;
   const kinds = [...new Set(ends)].sort((a, b) => busyness(b) - busyness(a));
   const isPair = kinds.length === 2 && flows.every(({ from, to }) => from !== to);
-  const svg = shape('svg', {
+  const svg = svgElement('svg', {
     viewBox: isPair ? `0 ${DIAGRAM[1] / 2 - 32} ${DIAGRAM[0]} 64` : `0 0 ${DIAGRAM.join(' ')}`,
     role: 'img',
     'aria-label': 'The table below, as arrows',
@@ -112,9 +127,11 @@ export function addTraffic({ flows, frames }) {
   return (/** @type {number[]} */ sent) => {
     for (const { places, arrow, count } of links) {
       const messages = total(sent, places);
-      dress(arrow, { opacity: messages ? 1 : 0.15 });
-      dress(arrow.children[0], { style: `stroke-width: ${1 + 6 * Math.sqrt(messages / most)}` });
-      dress(count, { title: figure(messages) }).textContent = brief(messages);
+      configure(arrow, { opacity: messages ? 1 : 0.15 });
+      configure(arrow.children[0], {
+        style: `stroke-width: ${1 + 6 * Math.sqrt(messages / most)}`,
+      });
+      configure(count, { title: formatNumber(messages) }).textContent = formatCompact(messages);
     }
   };
 }
