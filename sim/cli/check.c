@@ -1,6 +1,7 @@
 /* `covey check` validates a scenario and prints it with its defaults, or lists all the keys. */
-#include "sim/cli/common/command.h"
 #include <stdio.h>
+
+#include "sim/cli/common/command.h"
 
 static exit_status perform_check(const args *args)
 {

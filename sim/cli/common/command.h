@@ -1,8 +1,8 @@
 /* How a command describes itself, and the options that several commands share.
  *
- * Each command describes itself in a `command` at the end of its own file; sim/cli/check.c is a
- * small example. Parsing, --help, the manual page and the completion script all come from those
- * descriptions. To add a command, write such a file and add a line to sim/cli/commands.c. */
+ * Each command is described by a `command` in its own file, and sim/cli/check.c is a small example.
+ * Parsing, --help, the manual page and the completion script all come from those descriptions. To
+ * add a command, write such a file and add a line to sim/cli/commands.c. */
 #ifndef COVEY_SIM_CLI_COMMON_COMMAND_H
 #define COVEY_SIM_CLI_COMMON_COMMAND_H
 

@@ -1,6 +1,6 @@
-/* Warnings: what is suspicious but is no error, whether the command or the library notices it. They
- * are printed on standard error as they come, and are listed in the output of --json. Any thread
- * may add one. */
+/* Warnings are about things that are suspicious but are not errors, whether the command or the
+ * library notices them. They are printed on standard error as they come, and are listed in the
+ * output of --json. Any thread may add one. */
 #ifndef COVEY_SIM_CLI_COMMON_WARNINGS_H
 #define COVEY_SIM_CLI_COMMON_WARNINGS_H
 

@@ -33,9 +33,9 @@ typedef struct report {
 typedef struct stepper {
     covey_world *world;
     run_outputs *outputs;
-    pacer *pacer; /* or NULL */
+    pacer *pacer; /* NULL unless the run is in real time */
     run_result result;
-    uint64_t slice; /* in ticks */
+    uint64_t slice; /* how many ticks to run next */
     bool is_over;
     pthread_key_t thread_key;
     sem_t thread_ended;

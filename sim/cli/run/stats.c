@@ -16,7 +16,7 @@ typedef enum cell_type {
 } cell_type;
 
 typedef struct column {
-    const char *name; /* NULL after the last */
+    const char *name; /* NULL marks the end of the columns */
     cell_type type;
 } column;
 

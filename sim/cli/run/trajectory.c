@@ -12,6 +12,7 @@
 
 #define SHORT_LABEL 32
 #define SPANS_PER_BATCH 12
+
 /* More threads would not help. Only one writes at a time, and writing is about a quarter of the
  * work. */
 #define MAX_THREADS 4

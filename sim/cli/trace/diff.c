@@ -81,8 +81,8 @@ static void difference_clear(difference *self)
 
 /* ---- Finding the tick ---- */
 
-/* A host that restored a later snapshot has left a gap, of any length, up to that snapshot. Ticks
- * in a gap have a hash of 0, and are not compared. */
+/* Finds the first tick whose hashes differ. If a host restored a later snapshot, its trace has a
+ * gap of any length up to that snapshot. Ticks in a gap have a hash of 0, and are not compared. */
 static exit_status compare_hashes(trace_diff *self)
 {
     uint64_t hashes[2][HASHES_AT_ONCE];

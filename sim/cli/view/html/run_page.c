@@ -222,7 +222,7 @@ exit_status view_as_page(viewer *viewer, bool *is_made)
                      series_init(&builder.series, viewer->world, viewer->first, budget)
                  ? viewer_run(viewer, on_tick, &builder)
                  : report_error(STATUS_FAILED, "out of memory");
-    /* What led up to a failure is worth seeing too. */
+    /* The page is written even if the run failed, since what led up to that is worth seeing. */
     if (builder.store.count) {
         exit_status written = write_within_budget(&builder);
         *is_made = written == STATUS_DONE;

@@ -72,7 +72,8 @@ void canvas_line(canvas *canvas, point from, point to, pen pen)
     box all = box_around(canvas, (point[]){from, to}, 2, margin);
     bool is_tall = fabs(to.y - from.y) > 2 * margin + 1;
     for (uint32_t y = all.top; y < all.bottom; y++) {
-        /* A long slanting line crosses few of the pixels in its box. */
+        /* A long slanting line crosses few of the pixels in its box, so each row gets its own
+         * box. */
         point ends[] = {from, to};
         for (int i = 0; is_tall && i < 2; i++) {
             double share = (y + 0.5 + (i ? margin : -margin) - from.y) / (to.y - from.y);
