@@ -1,3 +1,4 @@
+/* Runs the host's calls, and checks the arguments that several of them take. */
 #include "sim/host/api.h"
 
 #include <inttypes.h>
@@ -8,37 +9,37 @@
 
 typedef struct call {
     covey_world *world;
-    covey_host_call *work;
-    void *task;
+    covey_host_call *callback;
+    void *data;
 } call;
 
-static covey_status carry_out(void *task, covey_error *error)
+static covey_status run_callback(void *data, covey_error *error)
 {
     (void)error;
-    const call *self = task;
-    return self->work(self->world, self->task);
+    const call *self = data;
+    return self->callback(self->world, self->data);
 }
 
-covey_status covey_host_query(covey_world *world, covey_host_call *work, void *task)
+covey_status covey_host_query(covey_world *world, covey_host_call *callback, void *data)
 {
     covey_status status = covey_host_cache_update(world);
     if (status != COVEY_OK)
         return status;
-    return covey_with_c_locale(carry_out, &(call){world, work, task}, &world->error);
+    return covey_with_c_locale(run_callback, &(call){world, callback, data}, &world->error);
 }
 
-covey_status covey_host_change(covey_world *world, covey_host_call *work, void *task)
+covey_status covey_host_change(covey_world *world, covey_host_call *callback, void *data)
 {
     if (world && world->player)
         return COVEY_BAD_CALL(world, "a replay follows its trace, and cannot be changed; use "
                                      "covey_world_resume to branch from it");
-    return covey_host_query(world, work, task);
+    return covey_host_query(world, callback, data);
 }
 
-covey_status covey_copy_to_host(covey_world *world, void *hosts, const void *own, size_t size,
+covey_status covey_copy_to_host(covey_world *world, void *destination, const void *own, size_t size,
                                 const char *type)
 {
-    if (!covey_fill_sized(hosts, own, size))
+    if (!covey_fill_sized(destination, own, size))
         return COVEY_BAD_CALL(world, "give a %s to fill in, whose struct_size is sizeof(%s)", type,
                               type);
     return COVEY_OK;
@@ -52,7 +53,7 @@ covey_status covey_check_group(covey_world *world, uint32_t group)
     return COVEY_OK;
 }
 
-/* A map's far edge belongs to no cell. */
+/* A position on a map's far edge is refused, since it belongs to no cell. */
 covey_status covey_check_position(covey_world *world, const double *position, const char *what)
 {
     const covey_scenario *scenario = &world->scenario;

@@ -1,13 +1,10 @@
-/* Adding boids, and the mail by which a host directs one. */
-#include "sim/host/boids.h"
-
+/* The calls of <covey/boids.h> that add boids, or change one. Each checks its arguments, and then
+ * spawns boids or sends one a message for the next tick. */
 #include <math.h>
 
 #include "sim/host/api.h"
-#include "sim/io/diagnostics.h"
 #include "sim/scenario/validate.h"
 #include "sim/world/goals.h"
-#include "sim/world/world.h"
 
 /* ---- Checks ---- */
 
@@ -16,7 +13,7 @@ static double speed_limit(const covey_world *world)
     return covey_speed_limit(&world->scenario, covey_flocking_options_now(world->flocking)->dt);
 }
 
-static covey_status take_velocity(covey_world *world, const double *velocity, covey_boid3 *boid)
+static covey_status read_velocity(covey_world *world, const double *velocity, covey_boid3 *boid)
 {
     float *parts[] = {&boid->vx, &boid->vy, &boid->vz};
     double limit = speed_limit(world);
@@ -29,8 +26,9 @@ static covey_status take_velocity(covey_world *world, const double *velocity, co
     return COVEY_OK;
 }
 
-/* It is settled here as the boid would settle it, so that the host reads back the same. */
-static covey_status take_position(covey_world *world, const double *position, covey_boid3 *boid)
+/* The position is snapped and confined here just as the boid will do it, so that the host reads
+ * back the same value before and after the next tick. */
+static covey_status read_position(covey_world *world, const double *position, covey_boid3 *boid)
 {
     const covey_space *space = &world->scenario.space;
     double *parts[] = {&boid->x, &boid->y, &boid->z};
@@ -42,8 +40,8 @@ static covey_status take_position(covey_world *world, const double *position, co
     return status;
 }
 
-static covey_status post(covey_world *world, covey_id boid, const covey_layout *type,
-                         const void *data)
+static covey_status send_to_boid(covey_world *world, covey_id boid, const covey_layout *type,
+                                 const void *data)
 {
     return covey_world_runtime_status(world, covey_runtime_send(world->runtime, boid, type, data));
 }
@@ -56,59 +54,60 @@ static covey_id next_id(const covey_world *world)
     return covey_actor_id(boids, (uint32_t)covey_runtime_spawned(world->runtime, boids));
 }
 
-typedef struct addition {
+typedef struct add_args {
     const covey_boid_options *options;
     covey_id id;
-} addition;
+} add_args;
 
-static covey_status add(covey_world *world, void *task)
+static covey_status add(covey_world *world, void *data)
 {
-    addition *asked = task;
+    add_args *args = data;
     covey_boid_options options;
-    covey_status status = covey_copy_sized_checked(&options, sizeof options, asked->options,
+    covey_status status = covey_copy_sized_checked(&options, sizeof options, args->options,
                                                    "covey_boid_options", &world->error);
     covey_boid3 boid = {.group = options.group};
     if (status == COVEY_OK)
         status = covey_check_group(world, options.group);
     if (status == COVEY_OK)
-        status = take_position(world, options.position, &boid);
+        status = read_position(world, options.position, &boid);
     if (status == COVEY_OK)
-        status = take_velocity(world, options.velocity, &boid);
+        status = read_velocity(world, options.velocity, &boid);
     if (status != COVEY_OK)
         return status;
-    asked->id = next_id(world);
+    args->id = next_id(world);
     status =
         covey_world_runtime_status(world, covey_flocking_add(world->flocking, (void *)&boid, 1));
     if (status != COVEY_OK || !options.tag)
         return status;
-    return post(world, asked->id, &covey_overrides_type, &(covey_overrides){.tag = options.tag});
+    return send_to_boid(world, args->id, &covey_overrides_type,
+                        &(covey_overrides){.tag = options.tag});
 }
 
 covey_status covey_world_add_boid(covey_world *world, const covey_boid_options *boid, covey_id *id)
 {
-    addition asked = {.options = boid};
-    covey_status status = covey_host_change(world, add, &asked);
+    add_args args = {.options = boid};
+    covey_status status = covey_host_change(world, add, &args);
     if (id)
-        *id = status == COVEY_OK ? asked.id : COVEY_NOBODY;
+        *id = status == COVEY_OK ? args.id : COVEY_NOBODY;
     return status;
 }
 
-typedef struct scattering {
+typedef struct scatter_args {
     uint32_t group;
     const double *corner, *size;
     size_t count;
     covey_id first;
-} scattering;
+} scatter_args;
 
-static covey_status take_area(covey_world *world, const scattering *asked, double *area)
+static covey_status read_area(covey_world *world, const scatter_args *args, double *area)
 {
     const covey_scenario *scenario = &world->scenario;
-    if (!asked->corner != !asked->size)
+    if (!args->corner != !args->size)
         return COVEY_BAD_CALL(world, "an area needs both a corner and a size; for the whole world, "
                                      "give neither");
     for (int axis = 0, axes = scenario->space.axes; axis < axes; axis++) {
-        double from = area[axis] = asked->corner ? asked->corner[axis] : 0;
-        double size = area[axes + axis] = asked->size ? asked->size[axis] : scenario->size[axis];
+        double from = area[axis] = args->corner ? args->corner[axis] : 0;
+        double size = area[axes + axis] = args->size ? args->size[axis] : scenario->size[axis];
         if (size < 0 || !covey_may_start_at(scenario, axis, from) ||
             !covey_may_start_at(scenario, axis, from + size))
             return COVEY_BAD_CALL(
@@ -118,241 +117,131 @@ static covey_status take_area(covey_world *world, const scattering *asked, doubl
     return COVEY_OK;
 }
 
-static covey_status scatter(covey_world *world, void *task)
+static covey_status scatter(covey_world *world, void *data)
 {
-    scattering *asked = task;
+    scatter_args *args = data;
     double area[2 * COVEY_MAX_AXES] = {0};
-    covey_status status = covey_check_group(world, asked->group);
+    covey_status status = covey_check_group(world, args->group);
     if (status == COVEY_OK)
-        status = take_area(world, asked, area);
+        status = read_area(world, args, area);
     if (status != COVEY_OK)
         return status;
-    if (asked->count > COVEY_MAX_BOIDS)
-        return COVEY_BAD_CALL(world, "%zu boids are too many; the limit is %d", asked->count,
+    if (args->count > COVEY_MAX_BOIDS)
+        return COVEY_BAD_CALL(world, "%zu boids are too many; the limit is %d", args->count,
                               COVEY_MAX_BOIDS);
-    asked->first = next_id(world);
-    return covey_scatter_group(world, asked->group, area, asked->count);
+    args->first = next_id(world);
+    return covey_scatter_group(world, args->group, area, args->count);
 }
 
 covey_status covey_world_scatter_boids(covey_world *world, uint32_t group, const double *corner,
                                        const double *size, size_t count, covey_id *first)
 {
-    scattering asked = {group, corner, size, .count = count};
-    covey_status status = covey_host_change(world, scatter, &asked);
+    scatter_args args = {group, corner, size, .count = count};
+    covey_status status = covey_host_change(world, scatter, &args);
     if (first)
-        *first = status == COVEY_OK ? asked.first : COVEY_NOBODY;
+        *first = status == COVEY_OK ? args.first : COVEY_NOBODY;
     return status;
 }
 
-/* ---- One boid ---- */
+/* ---- Changing one boid ---- */
 
-typedef struct direction {
+typedef struct boid_change {
     covey_id id;
-    covey_status (*give)(covey_world *world, const struct direction *asked,
-                         covey_pending_boid *boid);
+    covey_status (*apply)(covey_world *world, const struct boid_change *args,
+                          covey_pending_boid *boid);
     const double *position, *velocity;
     double speed;
     uint64_t tag;
-} direction;
+} boid_change;
 
-static covey_status direct(covey_world *world, void *task)
+static covey_status change_boid(covey_world *world, void *data)
 {
-    const direction *asked = task;
+    const boid_change *args = data;
     covey_pending_boid boid;
-    covey_status status = covey_find_pending_boid(world, asked->id, &boid);
-    return status == COVEY_OK ? asked->give(world, asked, &boid) : status;
+    covey_status status = covey_find_pending_boid(world, args->id, &boid);
+    return status == COVEY_OK ? args->apply(world, args, &boid) : status;
 }
 
-static covey_status give_leave(covey_world *world, const direction *asked, covey_pending_boid *boid)
+static covey_status send_stop(covey_world *world, const boid_change *args, covey_pending_boid *boid)
 {
     (void)boid;
-    return post(world, asked->id, &covey_stop_type, NULL);
+    return send_to_boid(world, args->id, &covey_stop_type, NULL);
 }
 
-static covey_status give_place(covey_world *world, const direction *asked, covey_pending_boid *boid)
+static covey_status send_place(covey_world *world, const boid_change *args,
+                               covey_pending_boid *boid)
 {
     covey_boid3 *moved = &boid->boid;
-    covey_status status = asked->position ? take_position(world, asked->position, moved) : COVEY_OK;
-    if (status == COVEY_OK && asked->velocity)
-        status = take_velocity(world, asked->velocity, moved);
+    covey_status status = args->position ? read_position(world, args->position, moved) : COVEY_OK;
+    if (status == COVEY_OK && args->velocity)
+        status = read_velocity(world, args->velocity, moved);
     if (status != COVEY_OK)
         return status;
-    return post(world, asked->id,
-                covey_world_dimensions(world) == 3 ? &covey_place3_type : &covey_place_type,
-                &(covey_place3){moved->x, moved->y, moved->vx, moved->vy, moved->z, moved->vz});
+    return send_to_boid(
+        world, args->id,
+        covey_world_dimensions(world) == 3 ? &covey_place3_type : &covey_place_type,
+        &(covey_place3){moved->x, moved->y, moved->vx, moved->vy, moved->z, moved->vz});
 }
 
-static covey_status give_tag(covey_world *world, const direction *asked, covey_pending_boid *boid)
+static covey_status send_tag(covey_world *world, const boid_change *args, covey_pending_boid *boid)
 {
-    boid->orders.tag = asked->tag;
-    return post(world, asked->id, &covey_overrides_type, &boid->orders);
+    boid->overrides.tag = args->tag;
+    return send_to_boid(world, args->id, &covey_overrides_type, &boid->overrides);
 }
 
-static covey_status give_goal(covey_world *world, const direction *asked, covey_pending_boid *boid)
+static covey_status send_goal(covey_world *world, const boid_change *args, covey_pending_boid *boid)
 {
     covey_boid3 goal = {0};
-    if (asked->position && take_position(world, asked->position, &goal) != COVEY_OK)
-        return covey_check_position(world, asked->position, "the goal");
-    covey_overrides *orders = &boid->orders;
-    memcpy(orders->goal, (const double[]){goal.x, goal.y, goal.z}, sizeof orders->goal);
+    if (args->position && read_position(world, args->position, &goal) != COVEY_OK)
+        return covey_check_position(world, args->position, "the goal");
+    covey_overrides *overrides = &boid->overrides;
+    memcpy(overrides->goal, (const double[]){goal.x, goal.y, goal.z}, sizeof overrides->goal);
     covey_status status =
-        asked->position ? covey_move_own_goal(world, boid, orders->goal) : COVEY_OK;
+        args->position ? covey_move_own_goal(world, boid, overrides->goal) : COVEY_OK;
     if (status != COVEY_OK)
         return status;
-    orders->own = asked->position ? orders->own | COVEY_OWN_GOAL : orders->own & ~COVEY_OWN_GOAL;
-    return post(world, asked->id, &covey_overrides_type, orders);
+    overrides->own =
+        args->position ? overrides->own | COVEY_OWN_GOAL : overrides->own & ~COVEY_OWN_GOAL;
+    return send_to_boid(world, args->id, &covey_overrides_type, overrides);
 }
 
-static covey_status give_speed(covey_world *world, const direction *asked, covey_pending_boid *boid)
+static covey_status send_speed(covey_world *world, const boid_change *args,
+                               covey_pending_boid *boid)
 {
-    bool is_own = asked->speed != COVEY_GROUP_SPEED;
+    bool is_own = args->speed != COVEY_GROUP_SPEED;
     double limit = speed_limit(world);
-    if (is_own && !(asked->speed >= 0 && asked->speed <= limit))
+    if (is_own && !(args->speed >= 0 && args->speed <= limit))
         return COVEY_BAD_CALL(world, "a speed must be from 0 to %g, or COVEY_GROUP_SPEED, not %g",
-                              limit, asked->speed);
-    covey_overrides *orders = &boid->orders;
-    orders->speed = is_own ? (float)asked->speed + 0 : 0;
-    orders->own = is_own ? orders->own | COVEY_OWN_SPEED : orders->own & ~COVEY_OWN_SPEED;
-    return post(world, asked->id, &covey_overrides_type, orders);
+                              limit, args->speed);
+    covey_overrides *overrides = &boid->overrides;
+    overrides->speed = is_own ? (float)args->speed + 0 : 0;
+    overrides->own = is_own ? overrides->own | COVEY_OWN_SPEED : overrides->own & ~COVEY_OWN_SPEED;
+    return send_to_boid(world, args->id, &covey_overrides_type, overrides);
 }
 
 covey_status covey_world_remove_boid(covey_world *world, covey_id boid)
 {
-    return covey_host_change(world, direct, &(direction){boid, .give = give_leave});
+    return covey_host_change(world, change_boid, &(boid_change){boid, .apply = send_stop});
 }
 
 covey_status covey_world_move_boid(covey_world *world, covey_id boid, const double *position,
                                    const double *velocity)
 {
-    return covey_host_change(world, direct,
-                             &(direction){boid, give_place, position, .velocity = velocity});
+    return covey_host_change(world, change_boid,
+                             &(boid_change){boid, send_place, position, .velocity = velocity});
 }
 
 covey_status covey_world_set_boid_tag(covey_world *world, covey_id boid, uint64_t tag)
 {
-    return covey_host_change(world, direct, &(direction){boid, give_tag, .tag = tag});
+    return covey_host_change(world, change_boid, &(boid_change){boid, send_tag, .tag = tag});
 }
 
 covey_status covey_world_set_boid_goal(covey_world *world, covey_id boid, const double *goal)
 {
-    return covey_host_change(world, direct, &(direction){boid, give_goal, .position = goal});
+    return covey_host_change(world, change_boid, &(boid_change){boid, send_goal, .position = goal});
 }
 
 covey_status covey_world_set_boid_speed(covey_world *world, covey_id boid, double speed)
 {
-    return covey_host_change(world, direct, &(direction){boid, give_speed, .speed = speed});
-}
-
-covey_status covey_world_find_group(covey_world *world, const char *name, uint32_t *group)
-{
-    if (!world)
-        return COVEY_ERROR_ARGUMENT;
-    if (!name || !group)
-        return COVEY_BAD_CALL(world, "finding a group needs its name, and a place for its number");
-    covey_suggestion suggestion = {.word = name};
-    for (uint32_t i = 0; i < world->scenario.group_count; i++) {
-        if (strcmp(world->scenario.groups[i].name, name) == 0) {
-            *group = i;
-            return COVEY_OK;
-        }
-        covey_suggestion_add(&suggestion, world->scenario.groups[i].name);
-    }
-    return COVEY_BAD_CALL(world, "there is no group %s; %s", covey_quote(name).text,
-                          world->scenario.group_count ? covey_suggestion_text(&suggestion).text
-                                                      : "the world has none");
-}
-
-covey_status covey_world_count_boids(covey_world *world, size_t *count)
-{
-    covey_status status = covey_host_cache_update(world);
-    if (status != COVEY_OK)
-        return status;
-    if (!count)
-        return COVEY_BAD_CALL(world, "there is no place for the count");
-    *count = (size_t)covey_runtime_population(world->runtime, covey_world_boids(world)) -
-             world->cache.pending.boids_gone;
-    return COVEY_OK;
-}
-
-void covey_boid_arrays_put(const covey_boid_arrays *arrays, size_t index, uint32_t dimensions,
-                           const covey_pending_boid *pending_boid)
-{
-    const covey_boid3 *boid = &pending_boid->boid;
-    const double position[] = {boid->x, boid->y, boid->z};
-    const float velocity[] = {boid->vx, boid->vy, boid->vz};
-    if (arrays->ids)
-        arrays->ids[index] = pending_boid->id;
-    if (arrays->groups)
-        arrays->groups[index] = boid->group;
-    if (arrays->tags)
-        arrays->tags[index] = pending_boid->orders.tag;
-    for (uint32_t axis = 0; axis < dimensions && axis < COVEY_MAX_AXES; axis++) {
-        if (arrays->positions)
-            arrays->positions[index * dimensions + axis] = position[axis];
-        if (arrays->velocities)
-            arrays->velocities[index * dimensions + axis] = velocity[axis];
-    }
-}
-
-covey_status covey_world_read_boids(covey_world *world, covey_id after,
-                                    const covey_boid_arrays *arrays, size_t *count)
-{
-    covey_status status = covey_host_cache_update(world);
-    if (status != COVEY_OK)
-        return status;
-    if (!count)
-        return COVEY_BAD_CALL(world, "there is no place for the count");
-    *count = 0;
-    covey_boid_arrays own;
-    status = covey_copy_sized_checked(&own, sizeof own, arrays, "covey_boid_arrays", &world->error);
-    uint32_t dimensions = covey_world_dimensions(world);
-    covey_boid_iterator walk = {.after = after};
-    covey_pending_boid pending_boid;
-    size_t filled = 0;
-    while (status == COVEY_OK && filled < own.capacity &&
-           covey_next_pending_boid(world, &walk, &pending_boid))
-        covey_boid_arrays_put(&own, filled++, dimensions, &pending_boid);
-    *count = filled;
-    return status;
-}
-
-covey_status covey_world_read_boid(covey_world *world, covey_id boid, covey_boid_info *info)
-{
-    covey_pending_boid found;
-    covey_status status = covey_host_cache_update(world);
-    if (status == COVEY_OK)
-        status = covey_find_pending_boid(world, boid, &found);
-    if (status != COVEY_OK)
-        return status;
-    const covey_overrides *orders = &found.orders;
-    covey_boid_info own = {.tag = orders->tag,
-                           .position = {found.boid.x, found.boid.y, found.boid.z},
-                           .velocity = {found.boid.vx, found.boid.vy, found.boid.vz},
-                           .goal = {orders->goal[0], orders->goal[1], orders->goal[2]},
-                           .speed = orders->speed,
-                           .group = found.boid.group,
-                           .has_goal = orders->own & COVEY_OWN_GOAL,
-                           .has_speed = orders->own & COVEY_OWN_SPEED,
-                           .has_arrived = found.boid.route & COVEY_ROUTE_ARRIVED};
-    return covey_copy_to_host(world, info, &own, sizeof own, "covey_boid_info");
-}
-
-covey_status covey_world_describe(covey_world *world, covey_world_info *info)
-{
-    if (!world)
-        return COVEY_ERROR_ARGUMENT;
-    static const char *const edges[] = {
-        [COVEY_WRAP] = "wrap", [COVEY_BOUNCE] = "bounce", [COVEY_OPEN] = "open"};
-    const covey_space *space = &world->scenario.space;
-    const covey_map *map = covey_flocking_map(world->flocking);
-    covey_world_info own = {.size = {space->size[0], space->size[1], space->size[2]},
-                            .edges = map ? "walls" : edges[space->edges],
-                            .dt = covey_flocking_options_now(world->flocking)->dt,
-                            .cell_size = world->scenario.cell_size,
-                            .map_version = map ? map->version : 0,
-                            .map_width = map ? map->width : 0,
-                            .map_height = map ? map->height : 0,
-                            .dimensions = covey_world_dimensions(world),
-                            .group_count = world->scenario.group_count};
-    return covey_copy_to_host(world, info, &own, sizeof own, "covey_world_info");
+    return covey_host_change(world, change_boid, &(boid_change){boid, send_speed, .speed = speed});
 }

@@ -1,8 +1,9 @@
-/* Reading and editing the map's cells. */
+/* The calls of <covey/terrain.h> that read and edit the map's cells, and that ask for routes. */
 #include "actors/path/host_request.h"
 #include "sim/host/api.h"
 #include "sim/map/raw.h"
-#include "sim/world/world.h"
+
+/* ---- Cells ---- */
 
 covey_status covey_world_read_cells(covey_world *world, covey_rectangle area, uint8_t *cells)
 {
@@ -22,14 +23,14 @@ covey_status covey_world_read_cells(covey_world *world, covey_rectangle area, ui
     return COVEY_OK;
 }
 
-typedef struct editing {
+typedef struct edit_args {
     covey_rectangle area;
     covey_edit_action action;
     uint32_t cost;
     const uint8_t *cells;
-} editing;
+} edit_args;
 
-/* 0 if there is no memory. */
+/* Returns 0 if there is no memory. */
 static covey_blob blob_of_cells(covey_world *world, const uint8_t *cells, size_t count)
 {
     uint32_t *words = covey_allocate(&world->allocator, count, sizeof *words);
@@ -42,23 +43,23 @@ static covey_blob blob_of_cells(covey_world *world, const uint8_t *cells, size_t
     return blob;
 }
 
-static covey_status edit(covey_world *world, void *task)
+static covey_status edit(covey_world *world, void *data)
 {
-    const editing *asked = task;
-    covey_rectangle area = asked->area;
+    const edit_args *args = data;
+    covey_rectangle area = args->area;
     covey_status status = covey_check_area(world, area);
     if (status != COVEY_OK)
         return status;
-    if (asked->action == COVEY_EDIT_COST && (asked->cost < 1 || asked->cost > COVEY_MAX_COST))
+    if (args->action == COVEY_EDIT_COST && (args->cost < 1 || args->cost > COVEY_MAX_COST))
         return COVEY_BAD_CALL(world, "a cost must be from 1 to %d, not %u", COVEY_MAX_COST,
-                              asked->cost);
+                              args->cost);
     if (!area.width || !area.height)
         return COVEY_OK;
-    covey_edit message = {area.x, area.y, area.width, area.height, asked->action, asked->cost, 0};
-    if (asked->action == COVEY_EDIT_PASTE) {
-        if (!asked->cells)
+    covey_edit message = {area.x, area.y, area.width, area.height, args->action, args->cost, 0};
+    if (args->action == COVEY_EDIT_PASTE) {
+        if (!args->cells)
             return COVEY_BAD_CALL(world, "there are no cells to write");
-        message.cells = blob_of_cells(world, asked->cells, (size_t)area.width * area.height);
+        message.cells = blob_of_cells(world, args->cells, (size_t)area.width * area.height);
         if (!message.cells)
             return covey_world_out_of_memory(world);
     }
@@ -69,25 +70,25 @@ static covey_status edit(covey_world *world, void *task)
 
 covey_status covey_world_write_cells(covey_world *world, covey_rectangle area, const uint8_t *cells)
 {
-    return covey_host_change(world, edit, &(editing){area, COVEY_EDIT_PASTE, .cells = cells});
+    return covey_host_change(world, edit, &(edit_args){area, COVEY_EDIT_PASTE, .cells = cells});
 }
 
 covey_status covey_world_block_cells(covey_world *world, covey_rectangle area)
 {
-    return covey_host_change(world, edit, &(editing){area, .action = COVEY_EDIT_BLOCK});
+    return covey_host_change(world, edit, &(edit_args){area, .action = COVEY_EDIT_BLOCK});
 }
 
 covey_status covey_world_open_cells(covey_world *world, covey_rectangle area)
 {
-    return covey_host_change(world, edit, &(editing){area, .action = COVEY_EDIT_OPEN});
+    return covey_host_change(world, edit, &(edit_args){area, .action = COVEY_EDIT_OPEN});
 }
 
 covey_status covey_world_set_cost(covey_world *world, covey_rectangle area, uint32_t cost)
 {
-    return covey_host_change(world, edit, &(editing){area, COVEY_EDIT_COST, .cost = cost});
+    return covey_host_change(world, edit, &(edit_args){area, COVEY_EDIT_COST, .cost = cost});
 }
 
-/* Asking a cell the way, and asking the path workers for a path. */
+/* ---- Routes ---- */
 
 #define EVERY_FLAG                                                                                 \
     (COVEY_PATH_FOUR_NEIGHBOURS | COVEY_PATH_PARTIAL | COVEY_PATH_SMOOTH | COVEY_PATH_LENGTH_ONLY)
@@ -101,48 +102,47 @@ static covey_status check_cell(covey_world *world, uint32_t x, uint32_t y)
     return covey_check_map(world);
 }
 
-typedef struct enquiry {
+typedef struct way_args {
     uint32_t group, x, y;
     covey_way *way;
-} enquiry;
+} way_args;
 
-static covey_status ask_way(covey_world *world, void *task)
+static covey_status ask_way(covey_world *world, void *data)
 {
-    const enquiry *asked = task;
-    covey_status status = check_cell(world, asked->x, asked->y);
+    const way_args *args = data;
+    covey_status status = check_cell(world, args->x, args->y);
     if (status == COVEY_OK)
-        status = covey_check_group(world, asked->group);
+        status = covey_check_group(world, args->group);
     if (status != COVEY_OK)
         return status;
-    if (!asked->way)
+    if (!args->way)
         return COVEY_BAD_CALL(world, "there is no place for the way");
-    if (covey_flocking_options_now(world->flocking)->groups[asked->group].navigate !=
-        COVEY_BY_FIELD)
+    if (covey_flocking_options_now(world->flocking)->groups[args->group].navigate != COVEY_BY_FIELD)
         return COVEY_BAD_CALL(world,
                               "group %s has no field, since it has 'navigate: path'; change that, "
                               "or use covey_world_request_path",
-                              covey_quote(world->scenario.groups[asked->group].name).text);
-    *asked->way = covey_flood_way(world->runtime, covey_world_flood(world),
-                                  (covey_where){asked->group, covey_cell_word(asked->x, asked->y)});
+                              covey_quote(world->scenario.groups[args->group].name).text);
+    *args->way = covey_flood_way(world->runtime, covey_world_flood(world),
+                                 (covey_where){args->group, covey_cell_word(args->x, args->y)});
     return COVEY_OK;
 }
 
 covey_status covey_world_way(covey_world *world, uint32_t group, uint32_t x, uint32_t y,
                              covey_way *way)
 {
-    return covey_host_query(world, ask_way, &(enquiry){group, x, y, way});
+    return covey_host_query(world, ask_way, &(way_args){group, x, y, way});
 }
 
-typedef struct commission {
+typedef struct path_args {
     const covey_path_options *options;
     covey_id id;
-} commission;
+} path_args;
 
-static covey_status request_path(covey_world *world, void *task)
+static covey_status request_path(covey_world *world, void *data)
 {
-    commission *asked = task;
+    path_args *args = data;
     covey_path_options path;
-    covey_status status = covey_copy_sized_checked(&path, sizeof path, asked->options,
+    covey_status status = covey_copy_sized_checked(&path, sizeof path, args->options,
                                                    "covey_path_options", &world->error);
     if (status == COVEY_OK)
         status = check_cell(world, path.from_x, path.from_y);
@@ -162,22 +162,22 @@ static covey_status request_path(covey_world *world, void *task)
                                   .clearance = path.clearance,
                                   .tag = path.tag};
     return covey_world_runtime_status(
-        world, covey_host_request_spawn(&world->flocking->setup, request, &asked->id));
+        world, covey_host_request_spawn(&world->flocking->setup, request, &args->id));
 }
 
 covey_status covey_world_request_path(covey_world *world, const covey_path_options *path,
                                       covey_id *request)
 {
-    commission asked = {.options = path};
-    covey_status status = covey_host_change(world, request_path, &asked);
+    path_args args = {.options = path};
+    covey_status status = covey_host_change(world, request_path, &args);
     if (request)
-        *request = status == COVEY_OK ? asked.id : COVEY_NOBODY;
+        *request = status == COVEY_OK ? args.id : COVEY_NOBODY;
     return status;
 }
 
-static covey_status cancel_path(covey_world *world, void *task)
+static covey_status cancel_path(covey_world *world, void *data)
 {
-    covey_id id = *(const covey_id *)task, couriers = world->flocking->setup.couriers;
+    covey_id id = *(const covey_id *)data, couriers = world->flocking->setup.couriers;
     if (!couriers || id != covey_actor_id(couriers, covey_number_of(id)) ||
         !covey_will_live(world, id))
         return covey_refuse_id(world, id, couriers, "path request");

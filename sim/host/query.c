@@ -1,4 +1,5 @@
-/* A host's questions to the flock. They read its cache between ticks, and send nothing. */
+/* The calls of <covey/boids.h> that ask the flock for averages or for nearby boids. They read the
+ * flock's cache directly between ticks, and send no messages. */
 #include <math.h>
 
 #include "actors/boid/records.h"
@@ -6,10 +7,9 @@
 #include "actors/params.h"
 #include "runtime/base/min_max.h"
 #include "sim/host/api.h"
-#include "sim/host/boids.h"
-#include "sim/world/world.h"
+#include "sim/host/read_boids.h"
 
-static covey_status check_groups(covey_world *world, uint32_t group)
+static covey_status check_group_or_all(covey_world *world, uint32_t group)
 {
     return group == COVEY_EVERY_GROUP ? COVEY_OK : covey_check_group(world, group);
 }
@@ -66,71 +66,72 @@ static bool add_up(covey_world *world)
     return cache->has_sums = true;
 }
 
-typedef struct averaging {
+typedef struct average_args {
     uint32_t group;
     covey_flock_averages *averages;
-} averaging;
+} average_args;
 
-static covey_status average(covey_world *world, void *task)
+static covey_status average(covey_world *world, void *data)
 {
-    const averaging *asked = task;
-    covey_status status = check_groups(world, asked->group);
+    const average_args *args = data;
+    covey_status status = check_group_or_all(world, args->group);
     if (status != COVEY_OK)
         return status;
     if (!world->cache.has_sums && !add_up(world))
         return covey_world_out_of_memory(world);
     const covey_group_sums *sums =
         &world->cache
-             .sums[asked->group == COVEY_EVERY_GROUP ? world->scenario.group_count : asked->group];
+             .sums[args->group == COVEY_EVERY_GROUP ? world->scenario.group_count : args->group];
     covey_flock_averages own = {.count = (uint64_t)sums->totals.count, .age = sums->age};
     for (int axis = 0; own.count && axis < COVEY_MAX_AXES; axis++) {
         own.centre[axis] = covey_totals_centre(&sums->totals, &world->scenario.space, axis);
         own.velocity[axis] = sums->velocity[axis] / (double)own.count;
     }
-    return covey_copy_to_host(world, asked->averages, &own, sizeof own, "covey_flock_averages");
+    return covey_copy_to_host(world, args->averages, &own, sizeof own, "covey_flock_averages");
 }
 
 covey_status covey_world_averages(covey_world *world, uint32_t group,
                                   covey_flock_averages *averages)
 {
-    return covey_host_query(world, average, &(averaging){group, averages});
+    return covey_host_query(world, average, &(average_args){group, averages});
 }
 
-/* ---- Circles ---- */
+/* ---- Boids within a radius ---- */
 
 static bool is_further(covey_query_match a, covey_query_match b)
 {
     return a.squared > b.squared || (a.squared == b.squared && a.number > b.number);
 }
 
-/* In a heap whose top is the furthest. */
-static void sift(covey_query_match *heap, size_t count, size_t at, covey_query_match find)
+/* Moves `match` down from `at` to its place in a heap that has the furthest match on top. */
+static void sift_down(covey_query_match *heap, size_t count, size_t at, covey_query_match match)
 {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && is_further(heap[child + 1], heap[child]);
-        if (!is_further(heap[child], find))
+        if (!is_further(heap[child], match))
             break;
         heap[at] = heap[child];
     }
-    heap[at] = find;
+    heap[at] = match;
 }
 
-/* Puts the nearest `wanted` first, in order. A tower that wants one target pays for no sort. */
+/* Puts the nearest `wanted` matches first, in order. This is a partial heap sort, so a host that
+ * wants only the nearest boid does not pay for sorting them all. */
 static void choose_nearest(covey_query_match *matches, size_t count, size_t wanted)
 {
     for (size_t at = wanted / 2; at-- > 0;)
-        sift(matches, wanted, at, matches[at]);
+        sift_down(matches, wanted, at, matches[at]);
     for (size_t i = wanted; wanted && i < count; i++)
         if (is_further(matches[0], matches[i]))
-            sift(matches, wanted, 0, matches[i]);
+            sift_down(matches, wanted, 0, matches[i]);
     for (size_t left = wanted; left-- > 1;) {
         covey_query_match last = matches[left];
         matches[left] = matches[0];
-        sift(matches, left, 0, last);
+        sift_down(matches, left, 0, last);
     }
 }
 
-static void give_finds(covey_world *world, const covey_boid_arrays *arrays)
+static void write_matches(covey_world *world, const covey_boid_arrays *arrays)
 {
     covey_query_grid *grid = &world->cache.grid;
     uint32_t dimensions = covey_world_dimensions(world);
@@ -148,15 +149,15 @@ static void give_finds(covey_world *world, const covey_boid_arrays *arrays)
     }
 }
 
-typedef struct circle {
+typedef struct within_args {
     const double *centre;
     double radius;
     uint32_t group;
     const covey_boid_arrays *arrays;
     size_t *count;
-} circle;
+} within_args;
 
-static covey_status take_centre(covey_world *world, const double *given, double *centre)
+static covey_status read_centre(covey_world *world, const double *given, double *centre)
 {
     const covey_space *space = &world->scenario.space;
     for (int axis = 0; axis < space->axes; axis++) {
@@ -171,26 +172,26 @@ static covey_status take_centre(covey_world *world, const double *given, double 
     return COVEY_OK;
 }
 
-static covey_status look_within(covey_world *world, void *task)
+static covey_status find_within(covey_world *world, void *data)
 {
-    const circle *asked = task;
-    if (!asked->centre || !asked->count || !(asked->radius >= 0))
+    const within_args *args = data;
+    if (!args->centre || !args->count || !(args->radius >= 0))
         return COVEY_BAD_CALL(world, "looking within a circle needs a centre, a radius of 0 or "
                                      "more, and a place for the count");
     covey_boid_arrays arrays = {0};
     double centre[COVEY_MAX_AXES] = {0};
-    covey_status status = check_groups(world, asked->group);
+    covey_status status = check_group_or_all(world, args->group);
     if (status == COVEY_OK)
-        status = take_centre(world, asked->centre, centre);
-    if (status == COVEY_OK && asked->arrays)
-        status = covey_copy_sized_checked(&arrays, sizeof arrays, asked->arrays,
-                                          "covey_boid_arrays", &world->error);
+        status = read_centre(world, args->centre, centre);
+    if (status == COVEY_OK && args->arrays)
+        status = covey_copy_sized_checked(&arrays, sizeof arrays, args->arrays, "covey_boid_arrays",
+                                          &world->error);
     if (status != COVEY_OK)
         return status;
-    if (!covey_query_grid_search(world, centre, asked->radius, asked->group))
+    if (!covey_query_grid_search(world, centre, args->radius, args->group))
         return covey_world_out_of_memory(world);
-    give_finds(world, &arrays);
-    *asked->count = world->cache.grid.match_count;
+    write_matches(world, &arrays);
+    *args->count = world->cache.grid.match_count;
     return COVEY_OK;
 }
 
@@ -200,5 +201,6 @@ covey_status covey_world_boids_within(covey_world *world, const double *centre, 
 {
     if (count)
         *count = 0;
-    return covey_host_query(world, look_within, &(circle){centre, radius, group, arrays, count});
+    return covey_host_query(world, find_within,
+                            &(within_args){centre, radius, group, arrays, count});
 }

@@ -1,22 +1,24 @@
-/* Whether new walls would part anyone from their goals. A map knows its regions, so this compares
- * those of two maps, and searches nothing. */
+/* covey_world_would_cut_off, which says whether new walls would cut anyone off from their goals.
+ *
+ * A map already knows its *regions*, which are its connected areas of open cells. So this needs no
+ * search: it compares the regions of the map with and without the walls. */
 #include "actors/boid/navigate.h"
 #include "actors/map/clearance.h"
 #include "actors/map/edit.h"
 #include "sim/host/api.h"
-#include "sim/world/world.h"
 
-/* The map with or without the walls, and what has been worked out from it. It starts as zeros but
- * for the first two, and holds a reference to the ground's map. */
-typedef struct layout {
+/* One of the two maps, and what has been computed from it so far. All but the first two fields
+ * start as zeros. It holds a reference to the map in `ground`. */
+typedef struct map_regions {
     covey_world *world;
     covey_placed_map ground;
-    /* By clearance, from 1: the map in which only the cells that have it are open. */
+    /* For each clearance from 1, a map in which only the cells with that clearance are open. */
     const covey_map *narrowed[COVEY_MAX_CLEARANCE + 1];
-    /* By group: the regions of its goals, each once, and then a 0. */
+    /* For each group, the regions that its goals are in. Each is listed once, and then comes a
+     * 0. */
     uint32_t *goal_regions[COVEY_MAX_GROUPS];
-    bool exhausted;
-} layout;
+    bool is_out_of_memory;
+} map_regions;
 
 static covey_map *narrow(const covey_map *map, uint32_t clearance, const covey_allocator *allocator)
 {
@@ -38,19 +40,19 @@ static covey_map *narrow(const covey_map *map, uint32_t clearance, const covey_a
     return narrowed;
 }
 
-/* 0 for a cell that lacks the clearance. */
-static uint32_t region_of(layout *self, uint32_t cell, uint32_t clearance)
+/* Returns 0 for a cell that lacks the clearance. */
+static uint32_t region_of(map_regions *self, uint32_t cell, uint32_t clearance)
 {
     const covey_map *map = clearance ? self->narrowed[clearance] : self->ground.map;
-    if (!map && !self->exhausted)
+    if (!map && !self->is_out_of_memory)
         map = self->narrowed[clearance] =
             narrow(self->ground.map, clearance, &self->world->allocator);
-    self->exhausted |= !map;
+    self->is_out_of_memory |= !map;
     return map ? covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell))
                : 0;
 }
 
-static uint32_t region_at(layout *self, const double *point, uint32_t clearance)
+static uint32_t region_at(map_regions *self, const double *point, uint32_t clearance)
 {
     return region_of(self, covey_placed_map_cell(&self->ground, point[0], point[1]), clearance);
 }
@@ -62,13 +64,14 @@ static bool is_among(const uint32_t *regions, uint32_t region)
     return regions && *regions;
 }
 
-static const uint32_t *goal_regions(layout *self, uint32_t index, const covey_group_options *group)
+static const uint32_t *goal_regions(map_regions *self, uint32_t index,
+                                    const covey_group_options *group)
 {
     if (self->goal_regions[index])
         return self->goal_regions[index];
     uint32_t *regions =
         covey_allocate_zeroed(&self->world->allocator, group->goal_count + 1, sizeof *regions);
-    self->exhausted |= !regions;
+    self->is_out_of_memory |= !regions;
     for (size_t i = 0, count = 0; regions && i < group->goal_count; i++) {
         uint32_t region = region_at(self, &group->goals[COVEY_AXES * i], group->clearance);
         if (region && !is_among(regions, region))
@@ -77,8 +80,9 @@ static const uint32_t *goal_regions(layout *self, uint32_t index, const covey_gr
     return self->goal_regions[index] = regions;
 }
 
-/* One who sets off from a point, as a boid would. `own_goal` may be NULL. */
-static bool has_way(layout *self, covey_entrance from, const double *own_goal)
+/* Returns whether a boid that set off from that point would have a route to a goal. `own_goal` is
+ * NULL if it follows its group's goals. */
+static bool has_way(map_regions *self, covey_entrance from, const double *own_goal)
 {
     const covey_group_options *group =
         &covey_flocking_options_now(self->world->flocking)->groups[from.group];
@@ -92,7 +96,7 @@ static bool has_way(layout *self, covey_entrance from, const double *own_goal)
                     : is_among(goal_regions(self, from.group, group), region);
 }
 
-static bool boid_has_way(layout *self, const covey_pending_boid *pending_boid)
+static bool boid_has_way(map_regions *self, const covey_pending_boid *pending_boid)
 {
     covey_boid boid = {pending_boid->boid.x, pending_boid->boid.y,
                        .group = pending_boid->boid.group};
@@ -100,32 +104,35 @@ static bool boid_has_way(layout *self, const covey_pending_boid *pending_boid)
         return false;
     covey_displacement result = covey_leave_new_wall(
         &self->ground, covey_flocking_map(self->world->flocking), &self->world->allocator, &boid);
-    self->exhausted |= result == COVEY_DISPLACEMENT_FAILED;
+    self->is_out_of_memory |= result == COVEY_DISPLACEMENT_FAILED;
     if (result == COVEY_NO_WAY_OUT)
         return false;
-    /* A move that takes no time only brings it out of a wall that it was put in. */
+    /* A move of zero duration does nothing but bring a boid out of a wall that it was put in. */
     if (!covey_placed_map_is_open(&self->ground, boid.x, boid.y))
         covey_move_among_walls(&self->ground, 0, &boid);
     return has_way(self, (covey_entrance){boid.x, boid.y, boid.group},
-                   pending_boid->orders.own & COVEY_OWN_GOAL ? pending_boid->orders.goal : NULL);
+                   pending_boid->overrides.own & COVEY_OWN_GOAL ? pending_boid->overrides.goal
+                                                                : NULL);
 }
 
-static covey_cut_off compare(layout *before, layout *after, const covey_wall_proposal *proposal)
+static covey_cut_off compare(map_regions *before, map_regions *after,
+                             const covey_wall_proposal *proposal)
 {
-    covey_cut_off verdict = {0};
+    covey_cut_off result = {0};
     covey_pending_boid boid;
-    for (covey_boid_iterator walk = {0}; covey_next_pending_boid(before->world, &walk, &boid);)
-        if (!boid_has_way(after, &boid) && boid_has_way(before, &boid) && !verdict.boids++)
-            verdict.first_boid = boid.id;
+    for (covey_boid_iterator iterator = {0};
+         covey_next_pending_boid(before->world, &iterator, &boid);)
+        if (!boid_has_way(after, &boid) && boid_has_way(before, &boid) && !result.boids++)
+            result.first_boid = boid.id;
     for (size_t i = 0; i < proposal->entrance_count; i++)
         if (!has_way(after, proposal->entrances[i], NULL) &&
-            has_way(before, proposal->entrances[i], NULL) && !verdict.entrances++)
-            verdict.first_entrance = i;
-    verdict.anyone = verdict.boids || verdict.entrances;
-    return verdict;
+            has_way(before, proposal->entrances[i], NULL) && !result.entrances++)
+            result.first_entrance = i;
+    result.anyone = result.boids || result.entrances;
+    return result;
 }
 
-static void release_layout(layout *self)
+static void map_regions_clear(map_regions *self)
 {
     const covey_allocator *allocator = &self->world->allocator;
     covey_map_release(self->ground.map, allocator);
@@ -135,32 +142,33 @@ static void release_layout(layout *self)
         covey_release(allocator, self->goal_regions[i]);
 }
 
-/* False if there is no memory. */
-static bool judge(covey_world *world, const covey_wall_proposal *proposal, covey_cut_off *verdict)
+/* Returns false if there is no memory. */
+static bool find_cut_off(covey_world *world, const covey_wall_proposal *proposal,
+                         covey_cut_off *result)
 {
-    covey_map_edits draft = {.base = covey_pending_map(world), .allocator = &world->allocator};
-    if (!draft.base)
+    covey_map_edits edits = {.base = covey_pending_map(world), .allocator = &world->allocator};
+    if (!edits.base)
         return false;
     for (size_t i = 0; i < proposal->wall_count; i++) {
         covey_rectangle wall = proposal->walls[i];
         covey_map_edits_add(
-            &draft,
+            &edits,
             &(covey_edit){wall.x, wall.y, wall.width, wall.height, .action = COVEY_EDIT_BLOCK},
             NULL);
     }
     covey_map *walled;
-    if (!covey_map_edits_finish(&draft, &walled))
+    if (!covey_map_edits_finish(&edits, &walled))
         return false;
     if (!walled)
         return true;
     const covey_scenario *scenario = &world->scenario;
-    layout before = {
-        world, .ground = {covey_map_retain(draft.base), &scenario->space, scenario->cell_size}};
-    layout after = {world, .ground = {walled, &scenario->space, scenario->cell_size}};
-    *verdict = compare(&before, &after, proposal);
-    release_layout(&before);
-    release_layout(&after);
-    return !before.exhausted && !after.exhausted;
+    map_regions before = {
+        world, .ground = {covey_map_retain(edits.base), &scenario->space, scenario->cell_size}};
+    map_regions after = {world, .ground = {walled, &scenario->space, scenario->cell_size}};
+    *result = compare(&before, &after, proposal);
+    map_regions_clear(&before);
+    map_regions_clear(&after);
+    return !before.is_out_of_memory && !after.is_out_of_memory;
 }
 
 static covey_status check_proposal(covey_world *world, const covey_wall_proposal *proposal)
@@ -181,29 +189,29 @@ static covey_status check_proposal(covey_world *world, const covey_wall_proposal
     return status;
 }
 
-typedef struct hearing {
+typedef struct cut_off_args {
     const covey_wall_proposal *proposal;
-    covey_cut_off *verdict;
-} hearing;
+    covey_cut_off *result;
+} cut_off_args;
 
-static covey_status hear(covey_world *world, void *task)
+static covey_status would_cut_off(covey_world *world, void *data)
 {
-    const hearing *asked = task;
+    const cut_off_args *args = data;
     covey_wall_proposal proposal;
-    covey_status status = covey_copy_sized_checked(&proposal, sizeof proposal, asked->proposal,
+    covey_status status = covey_copy_sized_checked(&proposal, sizeof proposal, args->proposal,
                                                    "covey_wall_proposal", &world->error);
     if (status == COVEY_OK)
         status = check_proposal(world, &proposal);
     if (status != COVEY_OK)
         return status;
-    covey_cut_off verdict = {0};
-    if (!judge(world, &proposal, &verdict))
+    covey_cut_off result = {0};
+    if (!find_cut_off(world, &proposal, &result))
         return covey_world_out_of_memory(world);
-    return covey_copy_to_host(world, asked->verdict, &verdict, sizeof verdict, "covey_cut_off");
+    return covey_copy_to_host(world, args->result, &result, sizeof result, "covey_cut_off");
 }
 
 covey_status covey_world_would_cut_off(covey_world *world, const covey_wall_proposal *proposal,
-                                       covey_cut_off *verdict)
+                                       covey_cut_off *result)
 {
-    return covey_host_query(world, hear, &(hearing){proposal, verdict});
+    return covey_host_query(world, would_cut_off, &(cut_off_args){proposal, result});
 }

@@ -1,20 +1,22 @@
-/* An empty world is opened from the scenario that its plan stands for, so a trace can hold it. */
+/* Opening an empty world, and describing a world and its groups. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "actors/path/navigator.h"
 #include "runtime/base/os_locale.h"
 #include "sim/host/api.h"
 #include "sim/io/emitter.h"
 #include "sim/io/number.h"
-#include "sim/world/validate.h"
-#include "sim/world/world.h"
 
-typedef struct drafting {
+/* ---- An empty world ----
+ *
+ * The plan is written out as the text of a scenario, which is then opened like any other. So a
+ * trace of the world has a scenario to store. */
+
+typedef struct plan_args {
     covey_world_plan plan;
     const covey_allocator *allocator;
     char *text;
-} drafting;
+} plan_args;
 
 static void write_world(covey_emitter *writer, const covey_world_plan *plan)
 {
@@ -34,15 +36,15 @@ static void write_world(covey_emitter *writer, const covey_world_plan *plan)
     }
 }
 
-static covey_status write_plan(void *task, covey_error *error)
+static covey_status write_plan(void *data, covey_error *error)
 {
-    drafting *draft = task;
-    const covey_world_plan *plan = &draft->plan;
+    plan_args *args = data;
+    const covey_world_plan *plan = &args->plan;
     for (size_t i = 0; i < plan->group_count; i++)
         if (!plan->groups || !plan->groups[i])
             return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                    "the name of group %zu of %zu is NULL", i, plan->group_count);
-    covey_emitter writer = {.text.allocator = draft->allocator};
+    covey_emitter writer = {.text.allocator = args->allocator};
     if (plan->seed)
         covey_emit(&writer, "seed: %" PRIu64 "\n", plan->seed);
     write_world(&writer, plan);
@@ -52,7 +54,7 @@ static covey_status write_plan(void *task, covey_error *error)
         covey_emit_string(&writer, plan->group_count ? plan->groups[i] : "boids");
         covey_emit(&writer, ": {count: 0}");
     }
-    return covey_emitter_finish(&writer, &draft->text, error);
+    return covey_emitter_finish(&writer, &args->text, error);
 }
 
 covey_status covey_world_open_empty(covey_world **world, const covey_world_plan *plan,
@@ -60,22 +62,61 @@ covey_status covey_world_open_empty(covey_world **world, const covey_world_plan 
 {
     if (world)
         *world = NULL;
-    covey_options adopted;
-    drafting draft = {.allocator = &adopted.allocator};
-    covey_status status = covey_options_adopt(&adopted, options, error);
+    covey_options copy;
+    plan_args args = {.allocator = &copy.allocator};
+    covey_status status = covey_options_adopt(&copy, options, error);
     if (status == COVEY_OK && plan)
-        status = covey_copy_sized_checked(&draft.plan, sizeof draft.plan, plan, "covey_world_plan",
-                                          error);
+        status =
+            covey_copy_sized_checked(&args.plan, sizeof args.plan, plan, "covey_world_plan", error);
     if (status == COVEY_OK)
-        status = covey_with_c_locale(write_plan, &draft, error);
+        status = covey_with_c_locale(write_plan, &args, error);
     if (status == COVEY_OK)
         status =
-            covey_world_open_text(world, draft.text, strlen(draft.text), "<plan>", options, error);
-    covey_release(&adopted.allocator, draft.text);
+            covey_world_open_text(world, args.text, strlen(args.text), "<plan>", options, error);
+    covey_release(&copy.allocator, args.text);
     return status;
 }
 
-/* What a host needs to draw a world, beyond its boids and its map. */
+/* ---- Describing a world ---- */
+
+covey_status covey_world_describe(covey_world *world, covey_world_info *info)
+{
+    if (!world)
+        return COVEY_ERROR_ARGUMENT;
+    static const char *const edges[] = {
+        [COVEY_WRAP] = "wrap", [COVEY_BOUNCE] = "bounce", [COVEY_OPEN] = "open"};
+    const covey_space *space = &world->scenario.space;
+    const covey_map *map = covey_flocking_map(world->flocking);
+    covey_world_info own = {.size = {space->size[0], space->size[1], space->size[2]},
+                            .edges = map ? "walls" : edges[space->edges],
+                            .dt = covey_flocking_options_now(world->flocking)->dt,
+                            .cell_size = world->scenario.cell_size,
+                            .map_version = map ? map->version : 0,
+                            .map_width = map ? map->width : 0,
+                            .map_height = map ? map->height : 0,
+                            .dimensions = covey_world_dimensions(world),
+                            .group_count = world->scenario.group_count};
+    return covey_copy_to_host(world, info, &own, sizeof own, "covey_world_info");
+}
+
+covey_status covey_world_find_group(covey_world *world, const char *name, uint32_t *group)
+{
+    if (!world)
+        return COVEY_ERROR_ARGUMENT;
+    if (!name || !group)
+        return COVEY_BAD_CALL(world, "finding a group needs its name, and a place for its number");
+    covey_suggestion suggestion = {.word = name};
+    for (uint32_t i = 0; i < world->scenario.group_count; i++) {
+        if (strcmp(world->scenario.groups[i].name, name) == 0) {
+            *group = i;
+            return COVEY_OK;
+        }
+        covey_suggestion_add(&suggestion, world->scenario.groups[i].name);
+    }
+    return COVEY_BAD_CALL(world, "there is no group %s; %s", covey_quote(name).text,
+                          world->scenario.group_count ? covey_suggestion_text(&suggestion).text
+                                                      : "the world has none");
+}
 
 covey_status covey_world_describe_group(covey_world *world, uint32_t group, covey_group_info *info)
 {
@@ -90,28 +131,4 @@ covey_status covey_world_describe_group(covey_world *world, uint32_t group, cove
                             .goals = options->goals,
                             .goal_count = options->goal_count};
     return covey_copy_to_host(world, info, &own, sizeof own, "covey_group_info");
-}
-
-covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint32_t **cells,
-                                   size_t *count)
-{
-    covey_pending_boid found;
-    covey_status status = covey_host_cache_update(world);
-    if (status == COVEY_OK)
-        status = covey_find_pending_boid(world, boid, &found);
-    if (status != COVEY_OK)
-        return status;
-    if (!cells || !count)
-        return COVEY_BAD_CALL(world, "there is no place for the cells and their count");
-    const covey_boid_annex *annex = covey_runtime_annex(world->runtime, boid);
-    /* A boid takes its navigator's id on trust from mail, and a navigator its path. */
-    bool has_navigator =
-        annex && covey_kind_of(annex->navigator) == world->flocking->setup.navigators;
-    *cells = covey_navigator_corners(world->runtime,
-                                     has_navigator ? annex->navigator : COVEY_NOBODY, count);
-    if (!covey_cells_are_on_map(world, *cells, *count)) {
-        *cells = NULL;
-        *count = 0;
-    }
-    return COVEY_OK;
 }

@@ -1,4 +1,5 @@
-/* A host's changes to keys and goals. Each is read and made as a scenario's event would be. */
+/* The host's changes to keys and to a group's goals. Each is turned into a scenario's `set` or
+ * `goal` event, and applied at once. */
 #include <math.h>
 
 #include "sim/host/api.h"
@@ -7,11 +8,11 @@
 #include "sim/scenario/override.h"
 #include "sim/scenario/set_event.h"
 
-typedef struct setting {
+typedef struct set_args {
     const char *const *assignments;
     size_t count;
-    const double *number; /* if there is one, the only assignment is a bare key */
-} setting;
+    const double *number; /* if not NULL, the value for the one assignment, which is a bare key */
+} set_args;
 
 static covey_node *read_assignment(covey_reader *reader, const char *assignment)
 {
@@ -37,21 +38,21 @@ static covey_node *read_assignment(covey_reader *reader, const char *assignment)
 }
 
 /* Reads the event {set: {KEY: VALUE, ...}}. */
-static bool read_event(covey_reader *reader, covey_scenario *scenario, const setting *asked,
+static bool read_event(covey_reader *reader, covey_scenario *scenario, const set_args *args,
                        covey_event *event)
 {
     static const covey_key key = {.name = "set", .type = &covey_set_key_type};
-    covey_location mark = {.origin = asked->assignments[0]};
+    covey_location mark = {.origin = args->assignments[0]};
     covey_node *root = covey_node_new(reader, COVEY_MAPPING, mark);
     covey_node *set = root ? covey_node_new(reader, COVEY_MAPPING, mark) : NULL;
     if (!set)
         return false;
     set->key = key.name;
-    for (size_t i = 0; i < asked->count; i++) {
-        const char *text = asked->assignments[i];
-        if (asked->number)
+    for (size_t i = 0; i < args->count; i++) {
+        const char *text = args->assignments[i];
+        if (args->number)
             text =
-                covey_reader_format(reader, "%s=%s", text, covey_number_text(*asked->number).text);
+                covey_reader_format(reader, "%s=%s", text, covey_number_text(*args->number).text);
         covey_node *entry = text ? read_assignment(reader, text) : NULL;
         if (!entry || !covey_node_append(reader, set, entry))
             return false;
@@ -61,21 +62,21 @@ static bool read_event(covey_reader *reader, covey_scenario *scenario, const set
            key.type->read(reader, (covey_binding){&key, scenario, event}, set);
 }
 
-static covey_status set_keys(covey_world *world, void *task)
+static covey_status set_keys(covey_world *world, void *data)
 {
-    const setting *asked = task;
-    for (size_t i = 0; i < asked->count; i++)
-        if (!asked->assignments || !asked->assignments[i])
-            return COVEY_BAD_CALL(world, "key %zu of %zu is NULL", i, asked->count);
-    if (asked->number && !isfinite(*asked->number))
+    const set_args *args = data;
+    for (size_t i = 0; i < args->count; i++)
+        if (!args->assignments || !args->assignments[i])
+            return COVEY_BAD_CALL(world, "key %zu of %zu is NULL", i, args->count);
+    if (args->number && !isfinite(*args->number))
         return COVEY_BAD_CALL(world, "the value for %s is not a finite number",
-                              covey_quote(asked->assignments[0]).text);
-    if (!asked->count)
+                              covey_quote(args->assignments[0]).text);
+    if (!args->count)
         return COVEY_OK;
     covey_read_arena store = {.allocator = world->allocator};
     covey_reader reader = {.store = &store, .error = &world->error};
     covey_event event = {.action = COVEY_SET_EVENT};
-    covey_status status = read_event(&reader, &world->scenario, asked, &event)
+    covey_status status = read_event(&reader, &world->scenario, args, &event)
                               ? covey_apply_event(world, &event)
                               : world->error.status;
     covey_read_arena_clear(&store);
@@ -84,17 +85,17 @@ static covey_status set_keys(covey_world *world, void *task)
 
 covey_status covey_world_set(covey_world *world, const char *const *assignments, size_t count)
 {
-    return covey_host_change(world, set_keys, &(setting){assignments, .count = count});
+    return covey_host_change(world, set_keys, &(set_args){assignments, .count = count});
 }
 
 covey_status covey_world_set_number(covey_world *world, const char *key, double value)
 {
-    return covey_host_change(world, set_keys, &(setting){&key, 1, &value});
+    return covey_host_change(world, set_keys, &(set_args){&key, 1, &value});
 }
 
-static covey_status set_goals(covey_world *world, void *task)
+static covey_status set_goals(covey_world *world, void *data)
 {
-    covey_event event = *(const covey_event *)task;
+    covey_event event = *(const covey_event *)data;
     const covey_goals given = event.goals;
     if (given.count > COVEY_MAX_GOALS || (given.count && !given.points))
         return COVEY_BAD_CALL(world, "a group's goals are an array of up to %d points",

@@ -1,5 +1,5 @@
-/* A world's snapshot is "COVEYWLD", a u64 that stands for its scenario, and its runtime's snapshot.
- */
+/* Saves and restores a world. A world's snapshot is "COVEYWLD", a 64-bit digest of its scenario,
+ * and then its runtime's snapshot. */
 #include <covey/bytes.h>
 
 #include <xxhash.h>
@@ -15,10 +15,11 @@
 
 static const unsigned char magic[MAGIC_SIZE] = {'C', 'O', 'V', 'E', 'Y', 'W', 'L', 'D'};
 
-/* ---- The scenario's fingerprint ----
+/* ---- The scenario's digest ----
  *
- * It is of what was written and overridden, and not of the defaults, so that a version of covey
- * with more keys gives the same one. Comments, spacing and the order of keys do not count. */
+ * It covers what was written and overridden, but not the defaults, so that a version of covey with
+ * more keys gives the same digest. Comments, spacing and the order of keys do not count. This is
+ * not the fingerprint of <covey/sweep.h>. */
 
 static uint64_t mix(uint64_t digest, uint64_t value)
 {
@@ -39,9 +40,9 @@ static uint64_t digest_of_number(double number)
     return XXH3_64bits(bytes, sizeof bytes);
 }
 
-/* The snapshot has the seed. A map counts by its cells, wherever its file is and however that
- * was read. */
-static bool counts(const covey_node *mapping, const covey_node *entry, int depth)
+/* Says whether an entry counts. The seed is in the snapshot itself, and `ticks` and `stop_when` may
+ * differ. A map counts by its cells, wherever its file is and however that was read. */
+static bool is_digested(const covey_node *mapping, const covey_node *entry, int depth)
 {
     if (depth == 0)
         return strcmp(entry->key, "seed") != 0 && strcmp(entry->key, "ticks") != 0 &&
@@ -52,7 +53,7 @@ static bool counts(const covey_node *mapping, const covey_node *entry, int depth
             strcmp(entry->key, "open_values") != 0);
 }
 
-/* A value to take in place of the one that a node has. */
+/* Text to digest in place of one node's own. */
 typedef struct substitute {
     const covey_node *node;
     const char *text;
@@ -66,14 +67,14 @@ static uint64_t digest_of_node(const covey_node *node, int depth, substitute oth
     for (const covey_node *child = node->first; child; child = child->next) {
         if (node->kind == COVEY_LIST)
             digest = mix(digest, digest_of_node(child, depth + 1, other));
-        else if (counts(node, child, depth))
+        else if (is_digested(node, child, depth))
             digest += mix(digest_of_text(child->key), digest_of_node(child, depth + 1, other));
     }
     return digest;
 }
 
-/* Groups are numbered by their order, so that does count. */
-static uint64_t fingerprint(const covey_scenario *scenario, substitute other)
+/* Groups are numbered by their order in the file, so their order does count. */
+static uint64_t digest_of_scenario(const covey_scenario *scenario, substitute other)
 {
     uint64_t digest = digest_of_node(scenario->root, 0, other);
     for (uint32_t i = 0; i < scenario->group_count; i++)
@@ -83,15 +84,15 @@ static uint64_t fingerprint(const covey_scenario *scenario, substitute other)
     return mix(digest, scenario->map ? scenario->map->digest : 0);
 }
 
-/* Format 1 let a scenario with a map say that its edges wrap or are open, and made them walls all
- * the same. Its snapshots belong to the scenario that says `bounce` instead. */
-static bool is_of_scenario(const covey_scenario *scenario, uint64_t print, bool is_format_1)
+/* Format 1 let a scenario with a map say that its edges wrap or are open, but made them walls
+ * anyway. Such a scenario must now say `bounce`, and its old snapshots still belong to it. */
+static bool is_of_scenario(const covey_scenario *scenario, uint64_t digest, bool is_format_1)
 {
     const covey_node *edges = covey_given(covey_given(scenario->root, "world"), "edges");
-    return print == fingerprint(scenario, (substitute){0}) ||
+    return digest == digest_of_scenario(scenario, (substitute){0}) ||
            (is_format_1 && scenario->map &&
-            (print == fingerprint(scenario, (substitute){edges, "wrap"}) ||
-             print == fingerprint(scenario, (substitute){edges, "open"})));
+            (digest == digest_of_scenario(scenario, (substitute){edges, "wrap"}) ||
+             digest == digest_of_scenario(scenario, (substitute){edges, "open"})));
 }
 
 /* ---- Saving and restoring ---- */
@@ -114,7 +115,7 @@ covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size
     if (whole) {
         memcpy(whole, magic, MAGIC_SIZE);
         memcpy(covey_pack(whole + MAGIC_SIZE, sizeof(uint64_t),
-                          fingerprint(&world->scenario, (substitute){0})),
+                          digest_of_scenario(&world->scenario, (substitute){0})),
                body, body_size);
         *bytes = whole;
         *size = HEADER_SIZE + body_size;
@@ -123,22 +124,22 @@ covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size
     return whole ? COVEY_OK : covey_world_out_of_memory(world);
 }
 
-typedef struct saved {
+typedef struct restore_args {
     const unsigned char *bytes;
     size_t size;
-} saved;
+} restore_args;
 
-static covey_status restore(covey_world *world, void *task)
+static covey_status restore(covey_world *world, void *data)
 {
-    const saved *given = task;
-    if (!given->bytes || given->size < HEADER_SIZE || memcmp(given->bytes, magic, MAGIC_SIZE) != 0)
+    const restore_args *args = data;
+    if (!args->bytes || args->size < HEADER_SIZE || memcmp(args->bytes, magic, MAGIC_SIZE) != 0)
         return covey_error_set(&world->error, COVEY_ERROR_INPUT,
                                "these bytes are not a snapshot from covey_world_snapshot");
-    const unsigned char *body = given->bytes + HEADER_SIZE;
-    const size_t body_size = given->size - HEADER_SIZE;
+    const unsigned char *body = args->bytes + HEADER_SIZE;
+    const size_t body_size = args->size - HEADER_SIZE;
     const bool is_format_1 = body_size >= COVEY_SNAPSHOT_MAGIC_SIZE + 4 &&
                              covey_unpack(body + COVEY_SNAPSHOT_MAGIC_SIZE, 4) == 1;
-    if (!is_of_scenario(&world->scenario, covey_unpack(given->bytes + MAGIC_SIZE, sizeof(uint64_t)),
+    if (!is_of_scenario(&world->scenario, covey_unpack(args->bytes + MAGIC_SIZE, sizeof(uint64_t)),
                         is_format_1))
         return covey_error_set(&world->error, COVEY_ERROR_INPUT,
                                "the snapshot is of another scenario; restore it in a world that "
@@ -150,5 +151,5 @@ static covey_status restore(covey_world *world, void *task)
 
 covey_status covey_world_restore(covey_world *world, const void *bytes, size_t size)
 {
-    return covey_host_change(world, restore, &(saved){bytes, size});
+    return covey_host_change(world, restore, &(restore_args){bytes, size});
 }

@@ -24,7 +24,7 @@ covey_status covey_world_step(covey_world *world, uint32_t ticks)
 {
     if (!world)
         return COVEY_ERROR_ARGUMENT;
-    (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
+    (void)covey_runtime_step(world->runtime, 0); /* a step of no ticks only empties the inbox */
     return continue_step(world, ticks);
 }
 
@@ -40,7 +40,7 @@ bool covey_world_may_stop_early(const covey_world *world)
     return world->scenario.stop.name != NULL;
 }
 
-static covey_status find_if_over(covey_world *world, bool *is_over)
+static covey_status test_for_end(covey_world *world, bool *is_over)
 {
     const covey_stop_rule *stop = &world->scenario.stop;
     uint64_t tick = covey_world_tick(world);
@@ -55,8 +55,8 @@ static covey_status find_if_over(covey_world *world, bool *is_over)
     return status;
 }
 
-/* How many of `ticks` can run before there is anything to test. */
-static uint32_t stretch_of(const covey_world *world, uint32_t ticks)
+/* Returns how many of `ticks` can run before the next tick at which the run might end. */
+static uint32_t ticks_until_test(const covey_world *world, uint32_t ticks)
 {
     const covey_stop_rule *stop = &world->scenario.stop;
     uint64_t tick = covey_world_tick(world), end = covey_world_final_tick(world);
@@ -75,20 +75,20 @@ covey_status covey_world_advance(covey_world *world, uint32_t ticks, bool *is_ov
                                "advancing needs a place to say whether the run is over");
     *is_over = false;
     covey_status status = COVEY_OK;
-    if (world->player) { /* it ends where it was told to */
+    if (world->player) { /* a replay ends at the tick that it was opened with */
         status = covey_world_step(world, ticks);
         *is_over = covey_world_replay_has_ended(world);
         return status;
     }
     bool has_stepped = false;
     do {
-        uint32_t stretch = stretch_of(world, ticks);
-        if (ticks > 0) /* even a step of no ticks drops the events of the one before */
-            status = (has_stepped ? continue_step : covey_world_step)(world, stretch);
-        ticks -= stretch;
+        uint32_t run_ticks = ticks_until_test(world, ticks);
+        if (ticks > 0) /* covey_world_step drops the earlier events, even with 0 ticks */
+            status = (has_stepped ? continue_step : covey_world_step)(world, run_ticks);
+        ticks -= run_ticks;
         has_stepped = true;
         if (status == COVEY_OK)
-            status = find_if_over(world, is_over);
+            status = test_for_end(world, is_over);
     } while (status == COVEY_OK && ticks > 0 && !*is_over);
     return status;
 }

@@ -1,9 +1,9 @@
-/* The host's inbox, as the step's events. */
+/* covey_world_events, which turns the letters in the host's inbox into covey_step_event records. */
 #include "sim/host/api.h"
 #include "sim/world/validate.h"
 
-/* Any actor can send these types, and so can a trace. One with an index that the host could not use
- * stays plain mail. */
+/* Any actor can send these types of message, and so can a trace. So one with a group or a cell that
+ * is out of range stays a COVEY_EVENT_MAIL. */
 static void read_news(const covey_world *world, covey_step_event *event, covey_event_kind kind)
 {
     const covey_boid_news *news = event->data;

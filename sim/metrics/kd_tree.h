@@ -1,5 +1,6 @@
-/* A k-d tree over points, for the metrics that search. Unlike a grid it needs no cell size, so it
- * takes about n log n steps for a tight clump and for a flock that has scattered without bound. */
+/* A k-d tree over points, for the metrics that search for neighbours. Unlike a grid it needs no
+ * cell size, so it takes about n log n steps both for a tight clump and for a flock that has
+ * scattered without bound. */
 #ifndef COVEY_SIM_METRICS_KD_TREE_H
 #define COVEY_SIM_METRICS_KD_TREE_H
 
@@ -11,25 +12,27 @@ typedef struct covey_kd_point {
 
 typedef struct covey_kd_node covey_kd_node;
 
-/* Starts as zeros but for the allocator and the periods. */
+/* Starts as zeros, apart from `allocator` and `period`. */
 typedef struct covey_kd_tree {
     const covey_allocator *allocator;
-    double period[COVEY_MAX_AXES]; /* the size of a wrapped axis; INFINITY for another */
-    covey_kd_point *points;        /* the caller's, which it shuffles */
+    double period[COVEY_MAX_AXES]; /* the size of a wrapped axis, or else INFINITY */
+    covey_kd_point *points;        /* the caller's array, which the tree reorders */
     size_t point_count;
     covey_kd_node *nodes;
     size_t node_count, node_capacity;
 } covey_kd_tree;
 
-/* Takes one or more spots, in place of any that it had. False if there is no memory. */
+/* Builds the tree over one or more points, in place of any that it had. Returns false if there is
+ * no memory. */
 bool covey_kd_tree_build(covey_kd_tree *tree, covey_kd_point *points, size_t count);
 void covey_kd_tree_clear(covey_kd_tree *tree);
 
-/* The mean distance from a spot to the nearest other; 0 if there is only one. */
+/* Returns the mean distance from a point to the nearest other point, or 0 if there is only one. */
 double covey_kd_tree_mean_nearest(const covey_kd_tree *tree);
 
-/* How many sets the spots fall into, if any two nearer than `link` are in the same one. It uses the
- * tree up. `pending` is room for as many spots again. */
+/* Counts the clusters, where any two points that are nearer than `link` are in the same cluster.
+ * This empties the tree. `pending` is working space, with room for as many points as the tree
+ * has. */
 size_t covey_kd_tree_count_clusters(covey_kd_tree *tree, double link, covey_kd_point *pending);
 
 #endif

@@ -1,14 +1,15 @@
+/* The passes that measure how the boids move, and the reader of boids that all the costly passes
+ * share. */
 #ifndef COVEY_SIM_METRICS_MOTION_H
 #define COVEY_SIM_METRICS_MOTION_H
 
 #include "sim/metrics/metrics.h"
 
-/* Reads the boids in id order, a batch at a time, into an array for each axis. So the passes need
- * not know how a boid is laid out, and their loops vectorise. */
-
 #define COVEY_COLUMN_LENGTH 128
 
-/* Starts with `cursor` as zeros. Only the axes that the world has are filled in. */
+/* A batch of boids, with an array for each axis. Reading boids in this form means that the passes
+ * need not know how a boid is laid out, and lets their loops be vectorised. Start with `cursor` as
+ * zeros. Only the axes that the world has are filled in. */
 typedef struct covey_boid_columns {
     struct {
         covey_span span;
@@ -16,12 +17,12 @@ typedef struct covey_boid_columns {
         bool is_done;
     } cursor;
     uint32_t count;
-    uint32_t group; /* of all its boids; the number of groups for one that does not exist */
+    uint32_t group; /* of every boid in the batch; group_count if that group does not exist */
     double position[COVEY_MAX_AXES][COVEY_COLUMN_LENGTH];
     double velocity[COVEY_MAX_AXES][COVEY_COLUMN_LENGTH];
 } covey_boid_columns;
 
-/* False after the last. */
+/* Reads the next batch, in order of id. Returns false after the last. */
 bool covey_boid_columns_next(covey_boid_columns *batch, const covey_metric_input *input);
 
 /* Makes whichever of the passes for headings, centres and spin are in `wanted`. */

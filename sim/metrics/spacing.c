@@ -1,4 +1,5 @@
-/* How far apart the boids are: the distance to the nearest, and the clusters that they form. */
+/* Measures how far apart the boids are: the mean distance to the nearest boid, and the number of
+ * clusters. */
 #include "sim/metrics/spacing.h"
 
 #include <math.h>
@@ -7,9 +8,9 @@
 #include "sim/metrics/kd_tree.h"
 #include "sim/metrics/motion.h"
 
-#define USUAL_RADIUS 10
+#define DEFAULT_LINK 10
 
-static size_t gather(const covey_metric_input *input, uint32_t scope, covey_kd_point *points)
+static size_t gather_points(const covey_metric_input *input, uint32_t scope, covey_kd_point *points)
 {
     size_t count = 0;
     covey_boid_columns batch;
@@ -25,8 +26,9 @@ static size_t gather(const covey_metric_input *input, uint32_t scope, covey_kd_p
     return count;
 }
 
-/* By default, as far as any group sees at the start. */
-static double link_of(const covey_scenario *scenario)
+/* Boids nearer than this are in the same cluster. By default it is the furthest that any group sees
+ * at the start. */
+static double link_distance(const covey_scenario *scenario)
 {
     double furthest = 0;
     for (uint32_t i = 0; i < scenario->group_count; i++)
@@ -34,17 +36,17 @@ static double link_of(const covey_scenario *scenario)
             furthest = fmax(furthest, covey_sight_radius(&scenario->groups[i].options));
     return scenario->cluster_distance > 0 ? scenario->cluster_distance
            : furthest > 0                 ? furthest
-                                          : USUAL_RADIUS;
+                                          : DEFAULT_LINK;
 }
 
-/* `spots` has room for every boid twice. */
-static bool search(const covey_metric_input *input, covey_metric_scope *scopes, uint32_t index,
-                   covey_kd_tree *tree, covey_kd_point *points)
+/* `points` has room for twice as many points as there are boids. */
+static bool measure_scope(const covey_metric_input *input, covey_metric_scope *scopes,
+                          uint32_t index, covey_kd_tree *tree, covey_kd_point *points)
 {
     covey_metric_scope *scope = &scopes[index];
     if (!(scope->passes & (COVEY_PASS_NEAREST | COVEY_PASS_CLUSTERS)))
         return true;
-    size_t count = gather(input, index, points);
+    size_t count = gather_points(input, index, points);
     if (count == 0)
         return true;
     if (!covey_kd_tree_build(tree, points, count))
@@ -52,8 +54,8 @@ static bool search(const covey_metric_input *input, covey_metric_scope *scopes, 
     if (scope->passes & COVEY_PASS_NEAREST)
         scope->found.nearest_distance = covey_kd_tree_mean_nearest(tree);
     if (scope->passes & COVEY_PASS_CLUSTERS)
-        scope->found.clusters =
-            (double)covey_kd_tree_count_clusters(tree, link_of(input->scenario), points + count);
+        scope->found.clusters = (double)covey_kd_tree_count_clusters(
+            tree, link_distance(input->scenario), points + count);
     return true;
 }
 
@@ -71,7 +73,7 @@ bool covey_measure_spacing(const covey_metric_input *input, covey_metric_scope *
     covey_kd_point *points = covey_allocate(input->allocator, boids, 2 * sizeof *points);
     bool has_memory = points != NULL;
     for (uint32_t scope = 0; has_memory && scope <= scenario->group_count; scope++)
-        has_memory = search(input, scopes, scope, &tree, points);
+        has_memory = measure_scope(input, scopes, scope, &tree, points);
     covey_kd_tree_clear(&tree);
     covey_release(input->allocator, points);
     return has_memory;

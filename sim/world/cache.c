@@ -1,3 +1,4 @@
+/* Keeps the host's cache in step with the runtime. */
 #include "sim/world/cache.h"
 
 #include "sim/world/world.h"

@@ -1,5 +1,7 @@
-/* What a world has worked out for its host. All of it follows from the runtime, so none of it is
- * hashed or saved, and it is worked out again once the runtime's revision has changed. */
+/* What a world has computed in order to answer its host.
+ *
+ * All of it is derived from the runtime, so none of it is hashed or saved. It is thrown away
+ * whenever the runtime's revision changes, and computed again when it is next needed. */
 #ifndef COVEY_SIM_WORLD_CACHE_H
 #define COVEY_SIM_WORLD_CACHE_H
 
@@ -13,13 +15,15 @@ typedef struct covey_host_cache {
     uint64_t revision;
     covey_pending pending;
     covey_query_grid grid;
-    struct covey_group_sums *sums; /* of the flock's cache: for each group, and then for all */
+    struct covey_group_sums *sums; /* sums over the flock's cache: for each group, then for all */
     bool has_sums;
+    /* The array that covey_world_events fills in and returns. */
     covey_step_event *events;
     size_t event_capacity;
 } covey_host_cache;
 
-/* Brings a world's desk up to date. A NULL world is COVEY_ERROR_ARGUMENT. */
+/* Drops whatever is out of date, and brings `pending` up to date. A NULL world gives
+ * COVEY_ERROR_ARGUMENT. */
 covey_status covey_host_cache_update(covey_world *world);
 void covey_host_cache_clear(covey_host_cache *cache, const covey_allocator *allocator);
 

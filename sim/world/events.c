@@ -1,3 +1,4 @@
+/* Applies a scenario's events to a running world, and runs the ticks between them. */
 #include "sim/world/events.h"
 
 #include <string.h>
@@ -12,25 +13,25 @@
 #include "sim/world/network.h"
 #include "sim/world/world.h"
 
-bool covey_event_runner_init(covey_event_runner *event_runner, const covey_scenario *scenario,
+bool covey_event_runner_init(covey_event_runner *runner, const covey_scenario *scenario,
                              covey_read_arena *arena)
 {
     size_t count = scenario->group_count;
-    event_runner->groups = covey_read_arena_alloc(arena, count * sizeof *event_runner->groups);
-    event_runner->options = covey_read_arena_alloc(arena, count * sizeof *event_runner->options);
-    if (!event_runner->groups || !event_runner->options)
+    runner->groups = covey_read_arena_alloc(arena, count * sizeof *runner->groups);
+    runner->options = covey_read_arena_alloc(arena, count * sizeof *runner->options);
+    if (!runner->groups || !runner->options)
         return false;
     for (size_t i = 0; i < count; i++) {
-        event_runner->groups[i] = scenario->groups[i];
-        event_runner->options[i] = scenario->groups[i].options;
+        runner->groups[i] = scenario->groups[i];
+        runner->options[i] = scenario->groups[i].options;
     }
     return true;
 }
 
 /* ---- One event ---- */
 
-/* False for an event that is no edit. */
-static bool edit_in(const covey_event *event, covey_edit *edit)
+/* Returns false if the event does not edit the map. */
+static bool event_as_edit(const covey_event *event, covey_edit *edit)
 {
     *edit = (covey_edit){.x = event->cells.x,
                          .y = event->cells.y,
@@ -65,11 +66,12 @@ covey_status covey_scatter_group(covey_world *world, uint32_t group, const doubl
         world, covey_flocking_scatter_on(world->flocking, map, group, area, count));
 }
 
+/* Makes the changes of a `set` or `goal` event to the boids' settings. */
 static covey_status change_settings(covey_world *world, const covey_event *event)
 {
-    covey_event_runner *event_runner = &world->event_runner;
+    covey_event_runner *runner = &world->event_runner;
     covey_flocking_options options = *covey_flocking_options_now(world->flocking);
-    covey_live_settings settings = {{options.dt, options.poll_every}, event_runner->groups};
+    covey_live_settings settings = {{options.dt, options.poll_every}, runner->groups};
     for (uint32_t i = 0; i < world->scenario.group_count; i++)
         settings.groups[i].options = options.groups[i];
 
@@ -80,9 +82,9 @@ static covey_status change_settings(covey_world *world, const covey_event *event
 
     options.dt = settings.timing.dt;
     options.poll_every = settings.timing.poll_every;
-    options.groups = event_runner->options;
+    options.groups = runner->options;
     for (uint32_t i = 0; i < world->scenario.group_count; i++)
-        event_runner->options[i] = settings.groups[i].options;
+        runner->options[i] = settings.groups[i].options;
     return covey_change_with_usable_goals(world, &options);
 }
 
@@ -107,7 +109,7 @@ static covey_status change_actors(covey_world *world, const covey_assignment *ch
 covey_status covey_apply_event(covey_world *world, const covey_event *event)
 {
     covey_edit edit;
-    if (edit_in(event, &edit))
+    if (event_as_edit(event, &edit))
         return covey_world_runtime_status(
             world, covey_runtime_send(world->runtime, covey_flocking_keeper(world->flocking),
                                       &covey_edit_type, &edit));
@@ -125,18 +127,19 @@ covey_status covey_apply_event(covey_world *world, const covey_event *event)
 
 /* ---- Ticks ---- */
 
-static covey_status carry_out_next_ticks(void *task, covey_error *error)
+static covey_status apply_due_events(void *data, covey_error *error)
 {
     (void)error;
-    covey_world *world = task;
-    covey_event_cursor agenda =
+    covey_world *world = data;
+    covey_event_cursor cursor =
         covey_event_cursor_at(&world->scenario.schedule, covey_world_tick(world) + 1);
     uint64_t boids = population(world);
-    bool has_begun = false;
-    for (const covey_event *event; (event = covey_event_cursor_next(&agenda)); has_begun = true) {
+    bool has_applied_any = false;
+    for (const covey_event *event; (event = covey_event_cursor_next(&cursor));
+         has_applied_any = true) {
         covey_status status = covey_apply_event(world, event);
         if (status != COVEY_OK) {
-            world->event_runner.is_broken = has_begun || population(world) != boids;
+            world->event_runner.is_broken = has_applied_any || population(world) != boids;
             world->event_runner.broken_hash = covey_world_hash(world);
             world->event_runner.broken_revision = covey_runtime_revision(world->runtime);
             world->event_runner.broken_error = world->error;
@@ -146,18 +149,17 @@ static covey_status carry_out_next_ticks(void *task, covey_error *error)
     return COVEY_OK;
 }
 
-/* Trying again would repeat the events that did take place, unless a snapshot of some other state
- * has been restored since. */
-static covey_status check_whole(covey_world *world)
+/* Refuses to step a world whose events were left half done, since trying again would repeat those
+ * that did take place. Restoring a snapshot of some other state lifts that. */
+static covey_status check_not_broken(covey_world *world)
 {
-    covey_event_runner *event_runner = &world->event_runner;
-    event_runner->is_broken =
-        event_runner->is_broken &&
-        (covey_runtime_revision(world->runtime) == event_runner->broken_revision ||
-         covey_world_hash(world) == event_runner->broken_hash);
-    if (!event_runner->is_broken)
+    covey_event_runner *runner = &world->event_runner;
+    runner->is_broken =
+        runner->is_broken && (covey_runtime_revision(world->runtime) == runner->broken_revision ||
+                              covey_world_hash(world) == runner->broken_hash);
+    if (!runner->is_broken)
         return covey_world_runtime_status(world, covey_runtime_step_on(world->runtime, 0));
-    world->error = event_runner->broken_error;
+    world->error = runner->broken_error;
     return world->error.status;
 }
 
@@ -166,21 +168,21 @@ covey_status covey_step_with_events(covey_world *world, uint32_t ticks)
     const covey_schedule *schedule = &world->scenario.schedule;
     if (world->scenario.event_count == 0)
         return covey_world_runtime_status(world, covey_runtime_step_on(world->runtime, ticks));
-    covey_status status = check_whole(world);
+    covey_status status = check_not_broken(world);
     while (status == COVEY_OK && ticks > 0) {
         uint64_t tick = covey_world_tick(world), next = covey_schedule_next(schedule, tick);
         if (next == tick + 1) {
-            bool was_suspended =
-                covey_journal_suspend(world->runtime, true); /* a replay has the events */
-            status = covey_with_c_locale(carry_out_next_ticks, world, &world->error);
+            /* A replay applies the events itself, so the journal must not record them. */
+            bool was_suspended = covey_journal_suspend(world->runtime, true);
+            status = covey_with_c_locale(apply_due_events, world, &world->error);
             covey_journal_suspend(world->runtime, was_suspended);
             next = covey_schedule_next(schedule, next);
         }
-        uint32_t stretch = next - tick - 1 < ticks ? (uint32_t)(next - tick - 1) : ticks;
+        uint32_t run_ticks = next - tick - 1 < ticks ? (uint32_t)(next - tick - 1) : ticks;
         if (status == COVEY_OK)
             status =
-                covey_world_runtime_status(world, covey_runtime_step_on(world->runtime, stretch));
-        ticks -= stretch;
+                covey_world_runtime_status(world, covey_runtime_step_on(world->runtime, run_ticks));
+        ticks -= run_ticks;
     }
     return status;
 }

@@ -1,4 +1,4 @@
-/* What a program needs to know to run a scenario many times over. */
+/* A world's seed and fingerprint, by which a sweep tells whether it has already done a run. */
 #include <covey/sweep.h>
 
 #include <covey/trace.h>
@@ -20,8 +20,9 @@ uint64_t covey_world_seed(const covey_world *world)
 
 _Static_assert(COVEY_TRACE_FORMAT == 2, "take the keys that a correction touches out of the list");
 
-/* The keys of 0.1.0, less those that bring in a map, a goal, a start file, actors, links or events.
- * A key that is added later is not listed, and changes a fingerprint only where it is given. */
+/* The keys of 0.1.0, without those that bring in a map, a goal, a start file, actors, links or
+ * events. Do not list a key that is added later. It then changes the fingerprint only of scenarios
+ * that give it. */
 static const char stable_keys[] =
     " seed ticks dt world size edges cell_size gates flock poll_every navigation path_delay"
     " cells_per_tick supervision strategy max_restarts period groups count area model think_every"
@@ -55,8 +56,8 @@ static bool keeps_stable_key(void *user, const char *key)
     return false;
 }
 
-/* The corrections that a listed key's value can bring in: to maps, to the flock's cache under a
- * network's faults, and to `vicsek` and `couzin` boids at rest. */
+/* Some values of the listed keys also bring in a correction: a map, faults in the network, which
+ * affect the flock's cache, and a top speed of 0, which affects `vicsek` and `couzin` boids. */
 static bool has_stable_values(const covey_scenario *scenario)
 {
     const covey_network *network = &scenario->network;
@@ -68,8 +69,8 @@ static bool has_stable_values(const covey_scenario *scenario)
 
 /* ---- Fingerprints ---- */
 
-/* Of the scenario's text with its defaults filled in. With `stability`, of the stable keys alone.
- */
+/* Hashes the scenario's text, with its defaults filled in and its seed as 0. If `stability` is
+ * given, the text has only the stable keys. */
 static covey_status hash_text(const covey_world *world, stability *stability, uint64_t *hash,
                               covey_error *error)
 {
@@ -90,26 +91,26 @@ static covey_status hash_text(const covey_world *world, stability *stability, ui
     return status;
 }
 
-typedef struct printing {
+typedef struct fingerprint_args {
     const covey_world *world;
     uint64_t *fingerprint;
-} printing;
+} fingerprint_args;
 
-static covey_status take_print(void *task, covey_error *error)
+static covey_status compute_fingerprint(void *data, covey_error *error)
 {
-    const printing *asked = task;
-    const covey_scenario *scenario = &asked->world->scenario;
+    const fingerprint_args *args = data;
+    const covey_scenario *scenario = &args->world->scenario;
     stability stability = {scenario->root, has_stable_values(scenario)};
     uint64_t hash = 0;
     covey_status status =
-        stability.is_stable ? hash_text(asked->world, &stability, &hash, error) : COVEY_OK;
+        stability.is_stable ? hash_text(args->world, &stability, &hash, error) : COVEY_OK;
     if (status == COVEY_OK && !stability.is_stable)
-        status = hash_text(asked->world, NULL, &hash, error);
+        status = hash_text(args->world, NULL, &hash, error);
     if (status != COVEY_OK)
         return status;
     for (const covey_input_file *input = scenario->inputs->next; input; input = input->next)
         hash = XXH3_64bits_withSeed(input->bytes, input->size, hash);
-    *asked->fingerprint = hash;
+    *args->fingerprint = hash;
     return COVEY_OK;
 }
 
@@ -120,5 +121,5 @@ covey_status covey_world_fingerprint(const covey_world *world, uint64_t *fingerp
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a fingerprint needs a world, and a place to go");
     *fingerprint = 0;
-    return covey_with_c_locale(take_print, &(printing){world, fingerprint}, error);
+    return covey_with_c_locale(compute_fingerprint, &(fingerprint_args){world, fingerprint}, error);
 }

@@ -10,7 +10,8 @@
 #include "runtime/base/base.h"
 #include "runtime/log.h"
 
-/* How many cells further than it must a goal may be moved, to be where its boids are. */
+/* To stay on the same side of a wall as its boids, a goal may be moved this many cells further than
+ * to the nearest open cell. */
 #define EXTRA_REACH 3
 
 /* ---- One goal ---- */
@@ -29,8 +30,9 @@ static uint32_t region_of(const covey_map *map, uint32_t cell)
     return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
 }
 
-/* Brings a goal out of a wall, on the side of `home` if that is not much further than the nearest
- * side. An exit that is drawn on a building's outer wall must not end up outside. */
+/* Finds an open cell for a goal that is in a wall. It prefers the side of the wall that `home` is
+ * on, if that is not much further than the nearest side, so that an exit drawn on a building's
+ * outer wall does not end up outside. */
 static uint32_t open_cell_for(const covey_placed_map *ground, const double *goal,
                               const double *home)
 {
@@ -59,22 +61,22 @@ static uint32_t open_cell_for(const covey_placed_map *ground, const double *goal
     return best;
 }
 
-/* Whose goal it is. */
-typedef struct owner {
+/* The boid or the group that a goal belongs to. */
+typedef struct goal_owner {
     covey_short_string name;
-    double home[COVEY_AXES]; /* a place that it has to reach the goal from */
+    double home[COVEY_AXES]; /* a place from which the goal must be reachable */
     uint32_t clearance;
-} owner;
+} goal_owner;
 
-/* It looks on foot first, so that a goal which is too near a wall stays on its side of that wall.
- * False if there is no memory. */
+/* Searches through open cells first, so that a goal which is too near a wall stays on its side of
+ * that wall. Returns false if there is no memory. */
 static bool find_usable_cell(const covey_placed_map *ground, const covey_allocator *allocator,
-                             const double *goal, const owner *whose, uint32_t *cell)
+                             const double *goal, const goal_owner *owner, uint32_t *cell)
 {
-    const uint32_t clearance = whose->clearance;
+    const uint32_t clearance = owner->clearance;
     const uint32_t open = covey_placed_map_is_open(ground, goal[0], goal[1])
                               ? covey_placed_map_cell(ground, goal[0], goal[1])
-                              : open_cell_for(ground, goal, whose->home);
+                              : open_cell_for(ground, goal, owner->home);
     *cell = open;
     if (open == COVEY_NO_CELL)
         return true;
@@ -88,13 +90,13 @@ static bool find_usable_cell(const covey_placed_map *ground, const covey_allocat
     return true;
 }
 
-/* On a map with no usable cell at all, the goal stays. */
+/* If the map has no usable cell at all, the goal stays where it is. */
 static covey_status move_goal(covey_world *world, const covey_map *map, double goal[],
-                              const owner *whose)
+                              const goal_owner *owner)
 {
     const covey_placed_map ground = {map, &world->scenario.space, world->scenario.cell_size};
     uint32_t cell;
-    if (!find_usable_cell(&ground, &world->allocator, goal, whose, &cell))
+    if (!find_usable_cell(&ground, &world->allocator, goal, owner, &cell))
         return covey_world_out_of_memory(world);
     if (cell == COVEY_NO_CELL)
         return COVEY_OK;
@@ -102,7 +104,7 @@ static covey_status move_goal(covey_world *world, const covey_map *map, double g
     const double y = covey_placed_map_centre(&ground, covey_cell_y(cell));
     covey_log_line(world->runtime, COVEY_LOG_WARNING,
                    "the goal [%.12g, %.12g] of %s is %s, so it was moved to [%.12g, %.12g]",
-                   goal[0], goal[1], whose->name.text,
+                   goal[0], goal[1], owner->name.text,
                    covey_placed_map_is_open(&ground, goal[0], goal[1])
                        ? "too near a wall or an edge for its clearance"
                        : "in a wall",
@@ -112,7 +114,8 @@ static covey_status move_goal(covey_world *world, const covey_map *map, double g
     return COVEY_OK;
 }
 
-/* The map of the next tick, or NULL if goals are not to be moved or the status is an error. */
+/* Returns the map of the next tick. Returns NULL after an error, or if this world does not move
+ * goals. */
 static const covey_map *map_for_goals(covey_world *world, covey_status *status)
 {
     *status = COVEY_OK;
@@ -133,76 +136,78 @@ covey_status covey_move_own_goal(covey_world *world, const covey_pending_boid *b
         covey_flocking_options_now(world->flocking)->groups[boid->boid.group].clearance;
     if (!map || is_usable(world, map, goal, clearance))
         return status;
-    owner whose = {.home = {boid->boid.x, boid->boid.y}, .clearance = clearance};
-    covey_short_string_add(&whose.name, "boid/%" PRIu32, covey_number_of(boid->id));
-    return move_goal(world, map, goal, &whose);
+    goal_owner owner = {.home = {boid->boid.x, boid->boid.y}, .clearance = clearance};
+    covey_short_string_add(&owner.name, "boid/%" PRIu32, covey_number_of(boid->id));
+    return move_goal(world, map, goal, &owner);
 }
 
 /* ---- The groups' goals ---- */
 
-/* A copy of some options, whose groups may come to point at moved goals in `store`. */
-typedef struct revision {
+/* A copy of the flocking's options. Goals that have been moved are kept in `store`. */
+typedef struct options_copy {
     covey_world *world;
     covey_read_arena store;
     covey_flocking_options options;
     covey_group_options *groups;
     bool has_moved;
-} revision;
+} options_copy;
 
-static covey_status begin(revision *next, covey_world *world, const covey_flocking_options *options)
+static covey_status copy_options(options_copy *copy, covey_world *world,
+                                 const covey_flocking_options *options)
 {
-    *next = (revision){world, {.allocator = world->allocator}, .options = *options};
-    const size_t size = options->group_count * sizeof *next->groups;
-    next->groups = covey_read_arena_alloc(&next->store, size);
-    if (!next->groups)
+    *copy = (options_copy){world, {.allocator = world->allocator}, .options = *options};
+    const size_t size = options->group_count * sizeof *copy->groups;
+    copy->groups = covey_read_arena_alloc(&copy->store, size);
+    if (!copy->groups)
         return covey_world_out_of_memory(world);
-    next->options.groups = memcpy(next->groups, options->groups, size);
+    copy->options.groups = memcpy(copy->groups, options->groups, size);
     return COVEY_OK;
 }
 
 /* A group's home is where its first boid is, or with no boids the middle of its `area`. */
-static owner group_as_owner(const covey_world *world, uint32_t index, uint32_t clearance)
+static goal_owner group_as_owner(const covey_world *world, uint32_t index, uint32_t clearance)
 {
     const double *area = world->scenario.groups[index].area;
-    owner whose = {.home = {area[0] + area[2] / 2, area[1] + area[3] / 2}, .clearance = clearance};
-    covey_short_string_add(&whose.name, "group %s",
+    goal_owner owner = {.home = {area[0] + area[2] / 2, area[1] + area[3] / 2},
+                        .clearance = clearance};
+    covey_short_string_add(&owner.name, "group %s",
                            covey_quote(world->scenario.groups[index].name).text);
     covey_pending_boid boid;
-    for (covey_boid_iterator walk = {0}; covey_next_pending_boid(world, &walk, &boid);) {
+    for (covey_boid_iterator iterator = {0}; covey_next_pending_boid(world, &iterator, &boid);) {
         if (boid.boid.group == index) {
-            whose.home[0] = boid.boid.x;
-            whose.home[1] = boid.boid.y;
+            owner.home[0] = boid.boid.x;
+            owner.home[1] = boid.boid.y;
             break;
         }
     }
-    return whose;
+    return owner;
 }
 
 /* Which of a group's unusable goals are to be moved. */
-typedef enum selection {
+typedef enum goal_selection {
     EVERY_GOAL,
-    GOALS_IN_THE_OPEN,      /* one that a wall has covered is an exit that has been closed */
-    UNUSABLE_FROM_THE_START /* on the scenario's own map */
-} selection;
+    GOALS_IN_THE_OPEN,      /* not one that a wall has covered, which is a closed exit */
+    UNUSABLE_FROM_THE_START /* those that were unusable on the scenario's own map */
+} goal_selection;
 
 static bool is_selected(const covey_world *world, const covey_map *map, const double *goal,
-                        uint32_t clearance, selection which)
+                        uint32_t clearance, goal_selection which)
 {
     if (which == UNUSABLE_FROM_THE_START)
         return !is_usable(world, world->scenario.map, goal, clearance);
     return which == EVERY_GOAL || is_usable(world, map, goal, 0);
 }
 
-static covey_status move_goals_of(revision *next, uint32_t index, selection which)
+static covey_status move_goals_of(options_copy *copy, uint32_t index, goal_selection which)
 {
-    covey_world *world = next->world;
-    covey_group_options *group = &next->groups[index];
+    covey_world *world = copy->world;
+    covey_group_options *group = &copy->groups[index];
     covey_status status = COVEY_OK;
     const covey_map *map = group->goal_count ? map_for_goals(world, &status) : NULL;
     if (!map)
         return status;
     const size_t size = group->goal_count * COVEY_AXES * sizeof(double);
-    double *goals = covey_read_arena_alloc(&next->store, size);
+    double *goals = covey_read_arena_alloc(&copy->store, size);
     if (!goals)
         return covey_world_out_of_memory(world);
     group->goals = memcpy(goals, group->goals, size);
@@ -211,9 +216,9 @@ static covey_status move_goals_of(revision *next, uint32_t index, selection whic
         if (is_usable(world, map, goal, group->clearance) ||
             !is_selected(world, map, goal, group->clearance, which))
             continue;
-        const owner whose = group_as_owner(world, index, group->clearance);
-        status = move_goal(world, map, goal, &whose);
-        next->has_moved = true;
+        const goal_owner owner = group_as_owner(world, index, group->clearance);
+        status = move_goal(world, map, goal, &owner);
+        copy->has_moved = true;
     }
     return status;
 }
@@ -227,37 +232,37 @@ covey_status covey_change_with_usable_goals(covey_world *world,
                                             const covey_flocking_options *options)
 {
     const covey_group_options *before = covey_flocking_options_now(world->flocking)->groups;
-    revision next;
-    covey_status status = begin(&next, world, options);
+    options_copy copy;
+    covey_status status = copy_options(&copy, world, options);
     for (uint32_t index = 0; status == COVEY_OK && index < options->group_count; index++) {
         if (has_new_goals(&options->groups[index], &before[index]))
-            status = move_goals_of(&next, index, EVERY_GOAL);
+            status = move_goals_of(&copy, index, EVERY_GOAL);
         else if (options->groups[index].clearance != before[index].clearance)
-            status = move_goals_of(&next, index, GOALS_IN_THE_OPEN);
+            status = move_goals_of(&copy, index, GOALS_IN_THE_OPEN);
     }
     if (status == COVEY_OK)
         status = covey_world_runtime_status(world,
-                                            covey_flocking_change(world->flocking, &next.options));
-    covey_read_arena_clear(&next.store);
+                                            covey_flocking_change(world->flocking, &copy.options));
+    covey_read_arena_clear(&copy.store);
     return status;
 }
 
 covey_status covey_move_initial_goals(covey_world *world)
 {
-    revision next;
-    covey_status status = begin(&next, world, covey_flocking_options_now(world->flocking));
-    for (uint32_t index = 0; status == COVEY_OK && index < next.options.group_count; index++)
-        status = move_goals_of(&next, index, UNUSABLE_FROM_THE_START);
-    if (status == COVEY_OK && next.has_moved)
+    options_copy copy;
+    covey_status status = copy_options(&copy, world, covey_flocking_options_now(world->flocking));
+    for (uint32_t index = 0; status == COVEY_OK && index < copy.options.group_count; index++)
+        status = move_goals_of(&copy, index, UNUSABLE_FROM_THE_START);
+    if (status == COVEY_OK && copy.has_moved)
         status = covey_world_runtime_status(world,
-                                            covey_flocking_change(world->flocking, &next.options));
-    covey_read_arena_clear(&next.store);
+                                            covey_flocking_change(world->flocking, &copy.options));
+    covey_read_arena_clear(&copy.store);
     return status;
 }
 
 /* ---- Warnings ---- */
 
-/* Logs one line for each group that has letters of that type. */
+/* Logs one line for each group whose boids sent any letters of that type. */
 static void warn_of(const covey_world *world, const covey_letter *letters, size_t count,
                     const covey_layout *type, const char *what)
 {

@@ -1,14 +1,14 @@
-/* Moves goals that no route could lead to, and warns of what keeps boids from their goals. */
+/* Moves goals that no route could lead to, and warns when boids cannot reach their goals.
+ *
+ * A goal is *unusable* if it is in a wall, or too near one for the group's clearance. The functions
+ * that return a status leave any error in the world. */
 #ifndef COVEY_SIM_WORLD_GOALS_H
 #define COVEY_SIM_WORLD_GOALS_H
 
 #include "sim/world/world.h"
 
-/* Each of these leaves any error in the world. */
-
-/* Like covey_flocking_change, but first moves any unusable goal of a group whose goals or clearance
- * are changing. A goal is unusable if it is in a wall, or too near one for the group's clearance.
- */
+/* Like covey_flocking_change, but first moves the unusable goals of any group whose goals or
+ * clearance are changing. */
 covey_status covey_change_with_usable_goals(covey_world *world,
                                             const covey_flocking_options *options);
 
@@ -16,11 +16,11 @@ covey_status covey_change_with_usable_goals(covey_world *world,
  * has covered stays where it is, since that is how an exit is closed. */
 covey_status covey_move_initial_goals(covey_world *world);
 
-/* Moves a goal that is about to be given to one boid. */
+/* If the goal that is about to be given to one boid is unusable, this moves it. */
 covey_status covey_move_own_goal(covey_world *world, const covey_pending_boid *boid, double goal[]);
 
-/* Logs a warning for the boids that have been cut off from their goals, or removed by a wall,
- * according to the host's inbox from letter `first` on. */
+/* Logs warnings about boids that have been cut off from their goals or removed by a wall. It reads
+ * the host's inbox from letter `first` on. */
 void covey_warn_of_lost_boids(const covey_world *world, size_t first);
 
 #endif

@@ -1,3 +1,5 @@
+/* Compares a lower bound on the memory that actors need with the most that the process could
+ * have. */
 #include "sim/world/memory_check.h"
 
 #include <inttypes.h>
@@ -6,15 +8,15 @@
 #include "sim/plugin/roles.h"
 
 #define MEGABYTE 1000000
-/* Its state, its entry in the cache and a tick's mail. Every model takes somewhat more, so that
- * nothing is refused that could have run. */
-#define LEAST_BYTES_A_BOID 120
-/* Below this the system is not asked, since small spawns can come in every tick. */
-#define TRIFLING_BYTES ((uint64_t)16 * MEGABYTE)
+/* This covers a boid's state, its entry in the flock's cache and one tick's mail. Every model takes
+ * somewhat more, so nothing that could have run is refused. */
+#define MIN_BYTES_PER_BOID 120
+/* The system is not asked about less than this, since small spawns can come in every tick. */
+#define UNCHECKED_BYTES ((uint64_t)16 * MEGABYTE)
 
 static covey_status check_fit(uint64_t count, const char *noun, uint64_t bytes, covey_error *error)
 {
-    if (bytes < TRIFLING_BYTES)
+    if (bytes < UNCHECKED_BYTES)
         return COVEY_OK;
     covey_memory_bound most = covey_memory_bound_with_swap();
     if (bytes <= most.bytes)
@@ -27,7 +29,7 @@ static covey_status check_fit(uint64_t count, const char *noun, uint64_t bytes, 
 
 covey_status covey_check_boids_fit(uint64_t boids, covey_error *error)
 {
-    return check_fit(boids, "boids", boids * LEAST_BYTES_A_BOID, error);
+    return check_fit(boids, "boids", boids * MIN_BYTES_PER_BOID, error);
 }
 
 covey_status covey_check_scenario_fits(const covey_scenario *scenario, covey_error *error)
@@ -42,5 +44,5 @@ covey_status covey_check_scenario_fits(const covey_scenario *scenario, covey_err
         state_bytes += state ? (uint64_t)role_entry->count * state->size : 0;
     }
     return check_fit(boids + actors, actors ? "actors" : "boids",
-                     boids * LEAST_BYTES_A_BOID + state_bytes, error);
+                     boids * MIN_BYTES_PER_BOID + state_bytes, error);
 }

@@ -1,5 +1,6 @@
-/* Refuses a crowd that plainly cannot fit in memory. The kernel lends more than it has, and would
- * kill the process later rather than fail an allocation. */
+/* Refuses a number of actors that clearly cannot fit in memory. The operating system overcommits
+ * memory, so without this check it would kill the process later instead of failing an
+ * allocation. */
 #ifndef COVEY_SIM_WORLD_MEMORY_CHECK_H
 #define COVEY_SIM_WORLD_MEMORY_CHECK_H
 
@@ -7,9 +8,9 @@
 
 #include "sim/scenario/scenario.h"
 
-/* Each gives COVEY_OK or COVEY_ERROR_MEMORY, and allocates nothing. */
+/* These return COVEY_OK or COVEY_ERROR_MEMORY, and allocate nothing. */
 covey_status covey_check_boids_fit(uint64_t boids, covey_error *error);
-/* The boids and the actors that a scenario starts with. */
+/* Checks the boids and the other actors that a scenario starts with. */
 covey_status covey_check_scenario_fits(const covey_scenario *scenario, covey_error *error);
 
 #endif

@@ -1,23 +1,25 @@
+/* Turns a scenario's links and partitions into calls of <covey/network.h>. Those that involve the
+ * boids go through actors/boid/latency.h instead, since boids must then allow for late answers. */
 #include "sim/world/network.h"
 
 #include "actors/boid/latency.h"
 #include "sim/world/world.h"
 
-/* The keeper of the map is one actor, and a network wants its kind. */
-static covey_id end_of(const covey_address *address, const covey_world *world)
+/* The map's keeper is named as one actor, but a network needs its kind. */
+static covey_id link_end(const covey_address *address, const covey_world *world)
 {
     covey_id id = covey_address_kind(address, world);
     return covey_kind_of(id) ? covey_kind_of(id) : id;
 }
 
-/* False if it has never had any. */
+/* Fills in a link's conditions. Returns false if it has never had any. */
 static bool look_up(const covey_world *world, const covey_scenario_link *link,
                     covey_network *network)
 {
     if (!link)
         return covey_latency_conditions(world->flocking, network);
-    *network = (covey_network){sizeof *network, end_of(&link->from, world),
-                               .to = end_of(&link->to, world)};
+    *network = (covey_network){sizeof *network, link_end(&link->from, world),
+                               .to = link_end(&link->to, world)};
     return covey_runtime_network(world->runtime, network);
 }
 

@@ -1,17 +1,19 @@
-/* Gives a world the networks and partitions that its scenario asks for.
+/* Sets up the simulated networks and partitions that a scenario asks for. A *link* is an entry of
+ * the scenario's `links`, and a NULL link stands for its `network`, which lies between the boids
+ * and the flock.
  *
- * Each leaves any error in the world's runtime. */
+ * The functions that return a status leave any error in the world's runtime. */
 #ifndef COVEY_SIM_WORLD_NETWORK_H
 #define COVEY_SIM_WORLD_NETWORK_H
 
 #include "sim/scenario/network.h"
 
-/* Once the roles have their kinds. */
+/* Gives every link its initial conditions. Call it after the roles have been registered. */
 covey_status covey_world_start_networks(covey_world *world);
 
-/* The conditions that now hold on a link, or with NULL between the boids and the flock. */
+/* Returns the conditions that now hold on a link. */
 covey_network covey_link_conditions(const covey_world *world, const covey_scenario_link *link);
-/* Gives that link the latency, jitter and loss of `conditions`. */
+/* Gives a link the latency, jitter and loss of `conditions`. */
 covey_status covey_set_link_conditions(covey_world *world, const covey_scenario_link *link,
                                        const covey_network *conditions);
 

@@ -1,4 +1,8 @@
-/* The world as it will be once the actors have read the host's mail for the next tick. */
+/* The boids and the map as they will be once the host's changes have been applied.
+ *
+ * A host's change is a message, which the actors handle only in the next tick. But the host expects
+ * to read its changes back at once. So this module reads the runtime's outbox, and works out what
+ * those messages will do. */
 #ifndef COVEY_SIM_WORLD_PENDING_H
 #define COVEY_SIM_WORLD_PENDING_H
 
@@ -8,38 +12,41 @@
 #include "actors/setup.h"
 #include "runtime/base/hash_map.h"
 
-/* An actor as it will be. For one that is no boid, only `is_gone` means anything. */
+/* An actor as it will be. If it is not a boid, only `is_gone` means anything. */
 typedef struct covey_pending_boid {
     covey_id id; /* first, since it is the key in a hash map */
     covey_boid3 boid;
-    covey_overrides orders;
+    covey_overrides overrides;
     bool is_gone;
 } covey_pending_boid;
 
 /* Starts as zeros. */
 typedef struct covey_pending {
-    size_t place;             /* in the outbox */
-    covey_hash_map addressed; /* a covey_pending_boid for each actor with mail, by id */
+    size_t place;             /* how far the outbox has been read */
+    covey_hash_map addressed; /* a covey_pending_boid for each actor that has mail, by id */
+    /* How many boids have been told to stop, and which groups have been given new goals. */
     size_t boids_gone;
     bool redirected[COVEY_MAX_GROUPS];
-    /* Edits are made only when the map is wanted, so they have a place of their own. */
+    /* Edits are applied only when the map is wanted, so they have their own place in the outbox. */
     size_t map_place;
-    const covey_map *map; /* a reference, or NULL until then */
+    const covey_map *map; /* a counted reference, or NULL until the map is wanted */
 } covey_pending;
 
+/* Resetting forgets everything but may keep memory for reuse, and clearing frees it. */
 void covey_pending_reset(covey_pending *pending, const covey_allocator *allocator);
 void covey_pending_clear(covey_pending *pending, const covey_allocator *allocator);
-/* Takes in the mail that it has yet to see. False if there is no memory. */
+/* Reads any messages that have been added to the outbox. Returns false if there is no memory. */
 bool covey_pending_read(covey_world *world);
 
-/* The rest need the desk to have caught up. */
+/* Call covey_host_cache_update before any of the functions below. */
 
-/* Whether an actor lives, and has not been told to stop. */
+/* Returns whether an actor is alive, and has not been told to stop. */
 bool covey_will_live(const covey_world *world, covey_id actor);
-/* False unless the id is that of a boid that will live. */
+/* Returns false unless the id is that of a boid that will be alive. */
 bool covey_pending_boid_of(const covey_world *world, covey_id id, covey_pending_boid *pending_boid);
 
-/* Walks in order of id over the boids that will live. Starts as zeros, but for `after`. */
+/* Iterates in order of id over the boids that will be alive. Start it as zeros, and set `after` to
+ * skip the boids up to and including that id. */
 typedef struct covey_boid_iterator {
     covey_id after;
     covey_span span;
@@ -47,10 +54,11 @@ typedef struct covey_boid_iterator {
     uint32_t next;
 } covey_boid_iterator;
 
-bool covey_next_pending_boid(const covey_world *world, covey_boid_iterator *walk,
+bool covey_next_pending_boid(const covey_world *world, covey_boid_iterator *iterator,
                              covey_pending_boid *pending_boid);
 
-/* The world must have a map. It lasts until the next such call. NULL if there is no memory. */
+/* Returns the map with all pending edits made, or NULL if there is no memory. The world must have a
+ * map. The result is valid until the next call. */
 const covey_map *covey_pending_map(covey_world *world);
 
 #endif

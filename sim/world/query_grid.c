@@ -1,81 +1,84 @@
+/* Builds the query grid by a counting sort of the flock's cache, and searches it. */
 #include "sim/world/query_grid.h"
 
 #include <math.h>
 
 #include "sim/world/world.h"
 
-#define BOIDS_A_BUCKET 2
-/* The cells are made finer while the typical boid has more company in its bucket than this. */
-#define MOST_COMPANY 24
-#define MOST_REFINEMENTS 4
-/* Cells are counted no further from the origin, so that any position has one. */
+#define BOIDS_PER_BUCKET 2
+/* The cells are made finer while the typical boid shares its bucket with more boids than this. */
+#define MAX_CROWDING 24
+#define MAX_REFINEMENTS 4
+/* Cell coordinates are clamped to this, so that every position has a cell. */
 #define FURTHEST_CELL 0x1p62
 
-static int64_t cell_along(const covey_query_grid *self, int axis, double position)
+static int64_t cell_along(const covey_query_grid *grid, int axis, double position)
 {
-    double cell = position * self->scale[axis];
+    double cell = position * grid->scale[axis];
     if (!(fabs(cell) < FURTHEST_CELL))
         return cell < 0 ? -(int64_t)FURTHEST_CELL : (int64_t)FURTHEST_CELL;
     int64_t whole = (int64_t)cell;
     return whole - (cell < (double)whole);
 }
 
-static size_t bucket_of_cell(const covey_query_grid *self, const int64_t cell[COVEY_MAX_AXES])
+static size_t bucket_of_cell(const covey_query_grid *grid, const int64_t cell[COVEY_MAX_AXES])
 {
     size_t bucket = 0;
     for (int axis = COVEY_MAX_AXES - 1; axis >= 0; axis--)
-        bucket = bucket * self->sides[axis] + ((size_t)cell[axis] & (self->sides[axis] - 1));
+        bucket = bucket * grid->sides[axis] + ((size_t)cell[axis] & (grid->sides[axis] - 1));
     return bucket;
 }
 
-/* ---- Making it ---- */
+/* ---- Building ---- */
 
-/* Keeps the cells near to square, and returns how many buckets there are. */
-static size_t choose_grid(covey_query_grid *self, const covey_space *space, size_t boids)
+/* Chooses the grid's sides so that cells are nearly square. Returns the number of buckets. */
+static size_t choose_grid(covey_query_grid *grid, const covey_space *space, size_t boids)
 {
     size_t buckets = 1;
     for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
-        self->sides[axis] = 1;
-        self->scale[axis] = axis < space->axes ? 1 / space->size[axis] : 0;
+        grid->sides[axis] = 1;
+        grid->scale[axis] = axis < space->axes ? 1 / space->size[axis] : 0;
     }
-    for (; buckets * BOIDS_A_BUCKET < boids; buckets *= 2) {
+    for (; buckets * BOIDS_PER_BUCKET < boids; buckets *= 2) {
         int longest = 0;
         for (int axis = 1; axis < space->axes && axis < COVEY_MAX_AXES; axis++)
-            longest = self->scale[axis] < self->scale[longest] ? axis : longest;
-        self->sides[longest] *= 2;
-        self->scale[longest] *= 2;
+            longest = grid->scale[axis] < grid->scale[longest] ? axis : longest;
+        grid->sides[longest] *= 2;
+        grid->scale[longest] *= 2;
     }
     return buckets;
 }
 
-/* Counts the cache into `starts`, two places on; or with `files`, lists it by those one place on.
- */
-static void deal(covey_world *world, bool files)
+/* Makes one pass of the counting sort. The first counts the boids of bucket b in starts[b + 2]. The
+ * second, which `places` them, advances starts[b + 1] from the start of bucket b to its end, which
+ * is the start of the next. */
+static void count_or_place(covey_world *world, bool places)
 {
-    covey_query_grid *self = &world->cache.grid;
+    covey_query_grid *grid = &world->cache.grid;
     uint32_t dimensions = covey_world_dimensions(world);
     for (covey_span span = {0};
          covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
         for (uint32_t i = 0; i < span.count; i++) {
             covey_sighting3 seen = covey_sighting_at(span.records, i, dimensions);
-            size_t bucket = bucket_of_cell(self, (const int64_t[]){cell_along(self, 0, seen.x),
-                                                                   cell_along(self, 1, seen.y),
-                                                                   cell_along(self, 2, seen.z)});
-            if (files)
-                self->entries[self->starts[bucket + 1]++] = (covey_query_entry){
+            size_t bucket = bucket_of_cell(grid, (const int64_t[]){cell_along(grid, 0, seen.x),
+                                                                   cell_along(grid, 1, seen.y),
+                                                                   cell_along(grid, 2, seen.z)});
+            if (places)
+                grid->entries[grid->starts[bucket + 1]++] = (covey_query_entry){
                     {seen.x, seen.y, seen.z}, covey_number_of(span.first + i), seen.group};
             else
-                self->starts[bucket + 2]++;
+                grid->starts[bucket + 2]++;
         }
     }
 }
 
-/* Leaves each bucket's start one place on, and returns the mean company of a boid. */
+/* Leaves the start of bucket b in starts[b + 1]. Returns how many boids there are in a boid's
+ * bucket, on average. */
 static uint64_t count_buckets(covey_world *world, size_t buckets, size_t boids)
 {
     uint32_t *starts = world->cache.grid.starts;
     memset(starts, 0, (buckets + 2) * sizeof *starts);
-    deal(world, false);
+    count_or_place(world, false);
     uint64_t pairs = 0;
     for (size_t i = 2; i < buckets + 2; i++) {
         pairs += (uint64_t)starts[i] * starts[i];
@@ -84,32 +87,32 @@ static uint64_t count_buckets(covey_world *world, size_t buckets, size_t boids)
     return boids ? pairs / boids : 0;
 }
 
-static bool make(covey_world *world)
+static bool build(covey_world *world)
 {
-    covey_query_grid *self = &world->cache.grid;
+    covey_query_grid *grid = &world->cache.grid;
     const covey_space *space = &world->scenario.space;
     size_t boids = 0;
     for (covey_span span = {0};
          covey_runtime_view(world->runtime, covey_world_flock(world), &span);)
         boids += span.count;
-    size_t buckets = choose_grid(self, space, boids);
-    if (!covey_reserve(&world->allocator, &self->entries, &self->entry_capacity, boids,
-                       sizeof *self->entries) ||
-        !covey_reserve(&world->allocator, &self->starts, &self->start_capacity, buckets + 2,
-                       sizeof *self->starts))
+    size_t buckets = choose_grid(grid, space, boids);
+    if (!covey_reserve(&world->allocator, &grid->entries, &grid->entry_capacity, boids,
+                       sizeof *grid->entries) ||
+        !covey_reserve(&world->allocator, &grid->starts, &grid->start_capacity, buckets + 2,
+                       sizeof *grid->starts))
         return false;
-    uint64_t roles = count_buckets(world, buckets, boids);
-    for (int tries = 0; roles > MOST_COMPANY && tries < MOST_REFINEMENTS; tries++) {
-        for (; roles > MOST_COMPANY / 2; roles >>= space->axes)
+    uint64_t crowding = count_buckets(world, buckets, boids);
+    for (int tries = 0; crowding > MAX_CROWDING && tries < MAX_REFINEMENTS; tries++) {
+        for (; crowding > MAX_CROWDING / 2; crowding >>= space->axes)
             for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
-                self->scale[axis] *= 2;
-        roles = count_buckets(world, buckets, boids);
+                grid->scale[axis] *= 2;
+        crowding = count_buckets(world, buckets, boids);
     }
-    deal(world, true);
-    return self->is_made = true;
+    count_or_place(world, true);
+    return grid->is_made = true;
 }
 
-/* ---- Searching it ---- */
+/* ---- Searching ---- */
 
 typedef struct search {
     covey_world *world;
@@ -118,29 +121,29 @@ typedef struct search {
     uint32_t group;
 } search;
 
-static bool search_bucket(const search *asked, size_t bucket)
+static bool search_bucket(const search *query, size_t bucket)
 {
-    covey_world *world = asked->world;
-    covey_query_grid *self = &world->cache.grid;
+    covey_world *world = query->world;
+    covey_query_grid *grid = &world->cache.grid;
     const covey_space *space = &world->scenario.space;
-    for (uint32_t i = self->starts[bucket]; i < self->starts[bucket + 1]; i++) {
-        const covey_query_entry *boid = &self->entries[i];
-        if (asked->group != COVEY_EVERY_GROUP && boid->group != asked->group)
+    for (uint32_t i = grid->starts[bucket]; i < grid->starts[bucket + 1]; i++) {
+        const covey_query_entry *boid = &grid->entries[i];
+        if (query->group != COVEY_EVERY_GROUP && boid->group != query->group)
             continue;
         double squared = 0;
         for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
-            double gap = fabs(boid->position[axis] - asked->centre[axis]);
+            double gap = fabs(boid->position[axis] - query->centre[axis]);
             if (space->edges == COVEY_WRAP && 2 * gap > space->size[axis])
                 gap = space->size[axis] - gap;
             squared += gap * gap;
         }
-        if (squared > asked->squared ||
+        if (squared > query->squared ||
             !covey_will_live(world, covey_actor_id(covey_world_boids(world), boid->number)))
             continue;
-        if (!covey_reserve(&world->allocator, &self->matches, &self->match_capacity,
-                           self->match_count + 1, sizeof *self->matches))
+        if (!covey_reserve(&world->allocator, &grid->matches, &grid->match_capacity,
+                           grid->match_count + 1, sizeof *grid->matches))
             return false;
-        self->matches[self->match_count++] = (covey_query_match){squared, boid->number};
+        grid->matches[grid->match_count++] = (covey_query_match){squared, boid->number};
     }
     return true;
 }
@@ -148,24 +151,24 @@ static bool search_bucket(const search *asked, size_t bucket)
 bool covey_query_grid_search(covey_world *world, const double centre[COVEY_MAX_AXES], double radius,
                              uint32_t group)
 {
-    covey_query_grid *self = &world->cache.grid;
-    if (!self->is_made && !make(world))
+    covey_query_grid *grid = &world->cache.grid;
+    if (!grid->is_made && !build(world))
         return false;
     int64_t first[COVEY_MAX_AXES] = {0}, last[COVEY_MAX_AXES] = {0}, cell[COVEY_MAX_AXES];
     for (int axis = 0; axis < world->scenario.space.axes && axis < COVEY_MAX_AXES; axis++) {
-        /* The margin outweighs any rounding, here or in a distance. */
+        /* The margin is larger than any rounding error, here or in a distance. */
         double reach = (radius + world->scenario.space.quantum) * (1 + 0x1p-40);
-        first[axis] = cell_along(self, axis, centre[axis] - reach);
-        last[axis] = cell_along(self, axis, centre[axis] + reach);
-        if (last[axis] >= first[axis] + self->sides[axis])
-            last[axis] = first[axis] + self->sides[axis] - 1;
+        first[axis] = cell_along(grid, axis, centre[axis] - reach);
+        last[axis] = cell_along(grid, axis, centre[axis] + reach);
+        if (last[axis] >= first[axis] + grid->sides[axis])
+            last[axis] = first[axis] + grid->sides[axis] - 1;
     }
-    const search asked = {world, centre, radius * radius, group};
-    self->match_count = 0;
+    const search query = {world, centre, radius * radius, group};
+    grid->match_count = 0;
     for (cell[2] = first[2]; cell[2] <= last[2]; cell[2]++)
         for (cell[1] = first[1]; cell[1] <= last[1]; cell[1]++)
             for (cell[0] = first[0]; cell[0] <= last[0]; cell[0]++)
-                if (!search_bucket(&asked, bucket_of_cell(self, cell)))
+                if (!search_bucket(&query, bucket_of_cell(grid, cell)))
                     return false;
     return true;
 }

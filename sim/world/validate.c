@@ -1,8 +1,9 @@
+/* The checks that a world makes on restored records and bulletins. */
 #include "sim/world/validate.h"
 
 #include "sim/world/world.h"
 
-static bool ends_its_reason(const covey_layout *layout, const covey_down *news)
+static bool reason_is_terminated(const covey_layout *layout, const covey_down *news)
 {
     return (layout != &covey_down_type && layout != &covey_exit_type &&
             layout != &covey_restarted_type) ||
@@ -38,7 +39,8 @@ static bool are_in_groups(uint32_t group_count, const covey_layout *layout,
     return exist;
 }
 
-/* A boid's position and group are in its state, in the flock's cache and in much of its mail. */
+/* A position and a group are in a boid's state, in its entry in the flock's cache and in many of
+ * its messages, so they are found by the names of their fields. */
 static bool accepts_records(const void *user, covey_id first, const covey_layout *layout,
                             const void *records, size_t count)
 {
@@ -47,10 +49,10 @@ static bool accepts_records(const void *user, covey_id first, const covey_layout
         !(are_in_space(&world->scenario.space, layout, records, count) &&
           are_in_groups(world->scenario.group_count, layout, records, count)))
         return false;
-    return ends_its_reason(layout, records);
+    return reason_is_terminated(layout, records);
 }
 
-/* The map's own loader has checked its size. */
+/* The keeper's bulletin must be a map. The map's own loader has checked its size. */
 static bool accepts_bulletin(const void *user, covey_id owner, covey_blob bulletin)
 {
     const covey_world *world = user;

@@ -1,45 +1,79 @@
+/* Opens a world from its scenario, and answers the simple questions about it. build() lists the
+ * steps of opening in order. */
 #include "sim/world/world.h"
-
-#include <covey/covey.h>
 
 #include <stdlib.h>
 
 #include "actors/setup.h"
-#include "runtime/base/base.h"
 #include "runtime/base/os_locale.h"
-#include "runtime/log.h"
 #include "sim/plugin/dimensions.h"
-#include "sim/plugin/roles.h"
-#include "sim/plugin/spawn.h"
-#include "sim/scenario/keys.h"
-#include "sim/scenario/set_event.h"
 #include "sim/world/goals.h"
 #include "sim/world/memory_check.h"
 #include "sim/world/network.h"
 
-/* The supervisor that every world has, over its built-in actors and its scenario's `actors`. */
+#define MAIL_BYTES_PER_BOID 128
+#define MIN_MAIL_LIMIT ((uint64_t)4 << 30)
 
-/* The roles must have been staged. */
-covey_status covey_world_supervise(covey_world *world, covey_error *error);
+/* ---- Errors ---- */
 
-#define MAIL_BYTES_A_BOID 128
-#define LEAST_MAIL_BYTES ((uint64_t)4 << 30)
+const covey_error *covey_world_error(const covey_world *world)
+{
+    static const covey_error no_world = {COVEY_ERROR_ARGUMENT, "the world is NULL; open one first"};
+    return world ? &world->error : &no_world;
+}
+
+covey_status covey_world_runtime_status(covey_world *world, covey_status status)
+{
+    if (status != COVEY_OK)
+        world->error = *covey_runtime_error(world->runtime);
+    return status;
+}
+
+/* Copies the runtime's error to `error`, unless `status` is COVEY_OK. */
+static covey_status report_runtime(const covey_world *world, covey_status status,
+                                   covey_error *error)
+{
+    if (status != COVEY_OK)
+        covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
+    return status;
+}
 
 /* ---- Opening ---- */
 
-typedef struct opening {
-    covey_world *world;
-    covey_scenario_source origin;
-    covey_options options;
-} opening;
+covey_status covey_options_adopt(covey_options *options, const covey_options *given,
+                                 covey_error *error)
+{
+    *options = (covey_options){0};
+    covey_status status =
+        given ? covey_copy_sized_checked(options, sizeof *options, given, "covey_options", error)
+              : COVEY_OK;
+    if (status != COVEY_OK)
+        return status;
+    for (size_t i = 0; i < options->override_count; i++)
+        if (!options->overrides || !options->overrides[i])
+            return covey_error_set(error, COVEY_ERROR_ARGUMENT, "override %zu of %zu is NULL", i,
+                                   options->override_count);
+    for (size_t i = 0; i < options->plugin_count; i++)
+        if (!options->plugins || !options->plugins[i].name)
+            return covey_error_set(error, COVEY_ERROR_ARGUMENT, "plugin %zu of %zu has no name", i,
+                                   options->plugin_count);
+    return COVEY_OK;
+}
 
-/* A large flock must not be taken for a message storm. */
-static uint64_t usual_mail_bytes(const covey_scenario *scenario)
+typedef struct open_args {
+    covey_world *world;
+    covey_scenario_source source;
+    covey_options options;
+} open_args;
+
+/* The limit on mail is there to stop a storm of messages, so it grows to allow for a large
+ * flock. */
+static uint64_t default_mail_limit(const covey_scenario *scenario)
 {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < scenario->group_count; i++)
-        bytes += MAIL_BYTES_A_BOID * scenario->groups[i].count;
-    return bytes > LEAST_MAIL_BYTES ? bytes : LEAST_MAIL_BYTES;
+        bytes += MAIL_BYTES_PER_BOID * scenario->groups[i].count;
+    return bytes > MIN_MAIL_LIMIT ? bytes : MIN_MAIL_LIMIT;
 }
 
 static covey_status start_runtime(covey_world *world, const covey_options *options,
@@ -54,7 +88,7 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
                                      .max_rounds = options->max_rounds,
                                      .max_mail_bytes = options->max_mail_bytes};
     if (!runtime.max_mail_bytes)
-        runtime.max_mail_bytes = usual_mail_bytes(&world->scenario);
+        runtime.max_mail_bytes = default_mail_limit(&world->scenario);
     covey_status status = covey_runtime_new(&world->runtime, &runtime, error);
     if (status == COVEY_OK)
         covey_advise_on_dimensions(world->runtime, (int)world->scenario.space.axes);
@@ -89,9 +123,7 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
     if (status != COVEY_OK)
         return status;
     status = covey_counters_start(world->flocking, scenario->gates, scenario->gate_count);
-    return status == COVEY_OK
-               ? COVEY_OK
-               : covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
+    return report_runtime(world, status, error);
 }
 
 static covey_status add_boids(covey_world *world, covey_error *error)
@@ -103,8 +135,7 @@ static covey_status add_boids(covey_world *world, covey_error *error)
                                   ? covey_flocking_add(world->flocking, group->boids, count)
                                   : covey_flocking_scatter(world->flocking, i, group->area, count);
         if (status != COVEY_OK)
-            return covey_error_set(error, status, "%s",
-                                   covey_runtime_error(world->runtime)->message);
+            return report_runtime(world, status, error);
     }
     covey_scenario_drop_boids(&world->scenario);
     return COVEY_OK;
@@ -129,57 +160,77 @@ static covey_status copy_plugin_list(covey_world *world, const covey_options *op
     return COVEY_OK;
 }
 
-static covey_status build(void *task, covey_error *error)
+/* Every world has one supervisor, over its built-in actors and its roles. */
+static covey_status add_supervisor(covey_world *world)
 {
-    const opening *opening = task;
-    covey_world *world = opening->world;
+    const covey_scenario *scenario = &world->scenario;
+    covey_supervisor supervisor = {.struct_size = sizeof supervisor,
+                                   .name = "supervisor",
+                                   .strategy = (covey_strategy)scenario->supervision.strategy,
+                                   .max_restarts = scenario->supervision.max_restarts
+                                                       ? scenario->supervision.max_restarts
+                                                       : COVEY_UNLIMITED,
+                                   .period = scenario->supervision.period};
     covey_status status =
-        covey_scenario_read(&world->scenario, opening->origin, &opening->options, error);
+        covey_runtime_add_supervisor(world->runtime, &supervisor, &world->supervisor);
+    if (status == COVEY_OK)
+        status = covey_flocking_supervise(world->flocking, world->supervisor);
+    if (status == COVEY_OK)
+        status = covey_supervise_roles(&world->roles, world->supervisor);
+    return status;
+}
+
+static covey_status build(void *data, covey_error *error)
+{
+    const open_args *args = data;
+    covey_world *world = args->world;
+    covey_status status =
+        covey_scenario_read(&world->scenario, args->source, &args->options, error);
     if (status == COVEY_OK)
         status = covey_metrics_init(&world->metrics, &world->scenario, &world->arena, error);
     if (status == COVEY_OK)
         status = covey_check_scenario_fits(&world->scenario, error);
     if (status == COVEY_OK)
-        status = copy_plugin_list(world, &opening->options, error);
+        status = copy_plugin_list(world, &args->options, error);
     if (status == COVEY_OK)
-        status = start_runtime(world, &opening->options, error);
+        status = start_runtime(world, &args->options, error);
     if (status == COVEY_OK)
-        status = start_flocking(world, opening->options.kernel, error);
+        status = start_flocking(world, args->options.kernel, error);
     if (status == COVEY_OK)
         status = add_boids(world, error);
     if (status == COVEY_OK)
         status = covey_spawn_roles(&world->roles, &world->scenario, world, &world->arena, error);
-    if (status == COVEY_OK && (status = covey_world_start_networks(world)) != COVEY_OK)
-        covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     if (status == COVEY_OK)
-        status = covey_world_supervise(world, error);
+        status = report_runtime(world, covey_world_start_networks(world), error);
+    if (status == COVEY_OK)
+        status = report_runtime(world, add_supervisor(world), error);
     if (status == COVEY_OK && (status = covey_move_initial_goals(world)) != COVEY_OK)
         covey_error_set(error, status, "%s", world->error.message);
     return status;
 }
 
-covey_status covey_world_open_origin(covey_world **world, covey_scenario_source origin,
+covey_status covey_world_open_origin(covey_world **world, covey_scenario_source source,
                                      const covey_options *options, covey_error *error)
 {
     if (world)
         *world = NULL;
-    if (!world || !origin.path)
+    if (!world || !source.path)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "opening a world needs a scenario, and a place for the world");
-    opening opening = {.origin = origin};
-    covey_status status = covey_options_adopt(&opening.options, options, error);
+    open_args args = {.source = source};
+    covey_status status = covey_options_adopt(&args.options, options, error);
     if (status != COVEY_OK)
         return status;
-    opening.world = covey_allocate_zeroed(&opening.options.allocator, 1, sizeof(covey_world));
-    if (!opening.world)
+    args.world = covey_allocate_zeroed(&args.options.allocator, 1, sizeof(covey_world));
+    if (!args.world)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
-    opening.world->allocator = opening.world->arena.allocator = opening.options.allocator;
+    args.world->allocator = args.world->arena.allocator = args.options.allocator;
 
-    status = covey_with_c_locale(build, &opening, error);
+    status = covey_with_c_locale(build, &args, error);
     if (status == COVEY_OK)
-        *world = opening.world;
+        *world = args.world;
     else
-        covey_world_destroy(opening.world);
+        covey_world_destroy(args.world);
     return status;
 }
 
@@ -194,14 +245,14 @@ covey_status covey_world_open_text(covey_world **world, const char *text, size_t
                                    const char *name, const covey_options *options,
                                    covey_error *error)
 {
-    covey_scenario_source origin = {.path = name ? name : "<text>", .text = text, .size = size};
-    return covey_world_open_origin(world, text ? origin : (covey_scenario_source){0}, options,
+    covey_scenario_source source = {.path = name ? name : "<text>", .text = text, .size = size};
+    return covey_world_open_origin(world, text ? source : (covey_scenario_source){0}, options,
                                    error);
 }
 
 void covey_world_destroy(covey_world *world)
 {
-    /* The runtime goes first, since its behaviours' settings belong to the flocking. */
+    /* The runtime goes first, since the settings of its behaviours belong to `flocking`. */
     if (world->runtime)
         covey_runtime_destroy(world->runtime);
     if (world->flocking)
@@ -214,12 +265,6 @@ void covey_world_destroy(covey_world *world)
 }
 
 /* ---- What a world has ---- */
-
-const covey_error *covey_world_error(const covey_world *world)
-{
-    static const covey_error no_world = {COVEY_ERROR_ARGUMENT, "the world is NULL; open one first"};
-    return world ? &world->error : &no_world;
-}
 
 uint64_t covey_world_tick(const covey_world *world)
 {
@@ -261,6 +306,16 @@ covey_id covey_world_paths(const covey_world *world)
     return covey_flocking_paths(world->flocking);
 }
 
+covey_id covey_world_supervisor(const covey_world *world)
+{
+    return world->supervisor;
+}
+
+const covey_role *covey_world_role(const covey_world *world, const char *name)
+{
+    return covey_live_roles_find(&world->roles, name);
+}
+
 const char *covey_world_group_name(const covey_world *world, size_t index)
 {
     return index < world->scenario.group_count ? world->scenario.groups[index].name : NULL;
@@ -289,130 +344,4 @@ double covey_world_resolution(const covey_world *world)
 const char *covey_world_kernel(const covey_world *world)
 {
     return covey_flocking_kernel(world->flocking);
-}
-
-covey_status covey_world_supervise(covey_world *world, covey_error *error)
-{
-    const covey_scenario *scenario = &world->scenario;
-    covey_supervisor supervisor = {.struct_size = sizeof supervisor,
-                                   .name = "supervisor",
-                                   .strategy = (covey_strategy)scenario->supervision.strategy,
-                                   .max_restarts = scenario->supervision.max_restarts
-                                                       ? scenario->supervision.max_restarts
-                                                       : COVEY_UNLIMITED,
-                                   .period = scenario->supervision.period};
-    covey_status status =
-        covey_runtime_add_supervisor(world->runtime, &supervisor, &world->supervisor);
-    if (status == COVEY_OK)
-        status = covey_flocking_supervise(world->flocking, world->supervisor);
-    if (status == COVEY_OK)
-        status = covey_supervise_roles(&world->roles, world->supervisor);
-    if (status != COVEY_OK)
-        covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
-    return status;
-}
-
-const covey_role *covey_world_role(const covey_world *world, const char *name)
-{
-    return covey_live_roles_find(&world->roles, name);
-}
-
-covey_id covey_world_supervisor(const covey_world *world)
-{
-    return world->supervisor;
-}
-
-covey_status covey_options_adopt(covey_options *options, const covey_options *given,
-                                 covey_error *error)
-{
-    *options = (covey_options){0};
-    covey_status status =
-        given ? covey_copy_sized_checked(options, sizeof *options, given, "covey_options", error)
-              : COVEY_OK;
-    if (status != COVEY_OK)
-        return status;
-    for (size_t i = 0; i < options->override_count; i++)
-        if (!options->overrides || !options->overrides[i])
-            return covey_error_set(error, COVEY_ERROR_ARGUMENT, "override %zu of %zu is NULL", i,
-                                   options->override_count);
-    for (size_t i = 0; i < options->plugin_count; i++)
-        if (!options->plugins || !options->plugins[i].name)
-            return covey_error_set(error, COVEY_ERROR_ARGUMENT, "plugin %zu of %zu has no name", i,
-                                   options->plugin_count);
-    return COVEY_OK;
-}
-
-/* Text about scenarios, for which no world is needed. */
-
-typedef struct description {
-    char **text;
-    const char *path;
-    covey_format format;
-    covey_options options;
-} description;
-
-static covey_status write_scenario(void *task, covey_error *error)
-{
-    const description *asked = task;
-    if (!asked->path || (asked->format != COVEY_FORMAT_YAML && asked->format != COVEY_FORMAT_JSON))
-        return covey_error_set(
-            error, COVEY_ERROR_ARGUMENT,
-            "checking a scenario needs its path, and YAML or JSON as the format");
-    covey_scenario scenario;
-    covey_status status = covey_scenario_read(
-        &scenario, (covey_scenario_source){.path = asked->path}, &asked->options, error);
-    if (status != COVEY_OK)
-        return status;
-    /* Only listing the metrics can show that `stop_when` names one. */
-    status = covey_metrics_init(&(covey_metrics){0}, &scenario, &scenario.store, error);
-    if (status != COVEY_OK) {
-        covey_scenario_clear(&scenario);
-        return status;
-    }
-    covey_emitter writer = {.text.allocator = &asked->options.allocator, .format = asked->format};
-    covey_section_write(&writer, &covey_top_section, &scenario, &scenario);
-    covey_scenario_clear(&scenario);
-    return covey_emitter_finish(&writer, asked->text, error);
-}
-
-static covey_status write_keys(void *task, covey_error *error)
-{
-    const description *asked = task;
-    covey_emitter writer = {.text.allocator = &asked->options.allocator};
-    covey_section_document(&writer, &covey_top_section);
-    covey_status status = covey_offers_document(&writer, &asked->options, error);
-    if (status != COVEY_OK) {
-        covey_buffer_clear(&writer.text);
-        return status;
-    }
-    return covey_emitter_finish(&writer, asked->text, error);
-}
-
-static covey_status describe(covey_status (*write)(void *task, covey_error *error),
-                             description asked, const covey_options *options, covey_error *error)
-{
-    if (!asked.text)
-        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is no place for the text");
-    *asked.text = NULL;
-    covey_status status = covey_options_adopt(&asked.options, options, error);
-    return status == COVEY_OK ? covey_with_c_locale(write, &asked, error) : status;
-}
-
-covey_status covey_scenario_check(char **text, const char *scenario_path, covey_format format,
-                                  const covey_options *options, covey_error *error)
-{
-    description asked = {.text = text, .path = scenario_path, .format = format};
-    return describe(write_scenario, asked, options, error);
-}
-
-covey_status covey_scenario_keys(char **text, const covey_options *options, covey_error *error)
-{
-    return describe(write_keys, (description){.text = text}, options, error);
-}
-
-covey_status covey_world_runtime_status(covey_world *world, covey_status status)
-{
-    if (status != COVEY_OK)
-        world->error = *covey_runtime_error(world->runtime);
-    return status;
 }

@@ -1,4 +1,8 @@
-/* A scenario brought to life: its runtime, with the boids and the flock in it. */
+/* The inside of a covey_world: a parsed scenario, the runtime that runs it, and the live state that
+ * ties the two together.
+ *
+ * This folder opens a world and applies its scenario's events. The host's calls on a world,
+ * including stepping it, are in sim/host. */
 #ifndef COVEY_SIM_WORLD_WORLD_H
 #define COVEY_SIM_WORLD_WORLD_H
 
@@ -16,20 +20,22 @@ struct covey_world {
     covey_scenario scenario;
     covey_read_arena arena; /* for the small tables that last as long as the world */
     covey_runtime *runtime;
+    /* The built-in actors: boids, the flock and, with a map, those for navigation. */
     covey_params *flocking;
     covey_live_roles roles;
     covey_metrics metrics;
     covey_id supervisor;
     covey_event_runner event_runner;
     covey_host_cache cache;
-    struct covey_recorder *recorder; /* or NULL */
+    struct covey_recorder *recorder; /* NULL unless it is being recorded */
     struct covey_player *player;     /* NULL unless it is a replay */
-    const char *trace_path;          /* of the trace that it came from, or NULL */
+    const char *trace_path;          /* of the trace that it was made from, or NULL */
     covey_plugin_info *plugins;
     size_t plugin_count;
     covey_error error; /* of the latest call that failed */
 };
 
+/* Like covey_world_open, for a scenario from any source, such as a trace. */
 covey_status covey_world_open_origin(covey_world **world, covey_scenario_source origin,
                                      const covey_options *options, covey_error *error);
 
@@ -42,12 +48,12 @@ static inline covey_status covey_world_out_of_memory(covey_world *world)
     return COVEY_ERROR_MEMORY;
 }
 
-/* Passes on the status of a call that leaves its error in the runtime. */
+/* Returns the status of a call that leaves its error in the runtime, and after a failure copies
+ * that error to the world. */
 covey_status covey_world_runtime_status(covey_world *world, covey_status status);
 
-/* A host's options, which may have been compiled against an older or a newer header. */
-
-/* As covey_copy_sized_checked, but these may be NULL. */
+/* Copies and checks a host's options, which may be NULL, or may have been compiled against an older
+ * or a newer header. */
 covey_status covey_options_adopt(covey_options *options, const covey_options *given,
                                  covey_error *error);
 
