@@ -54,7 +54,7 @@ static covey_status make_text(covey_status (*write)(void *data, covey_error *err
     if (!args.text)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is no place for the text");
     *args.text = NULL;
-    covey_status status = covey_options_adopt(&args.options, options, error);
+    covey_status status = covey_options_copy(&args.options, options, error);
     return status == COVEY_OK ? covey_with_c_locale(write, &args, error) : status;
 }
 

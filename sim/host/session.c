@@ -64,7 +64,7 @@ covey_status covey_world_open_empty(covey_world **world, const covey_world_plan 
         *world = NULL;
     covey_options copy;
     plan_args args = {.allocator = &copy.allocator};
-    covey_status status = covey_options_adopt(&copy, options, error);
+    covey_status status = covey_options_copy(&copy, options, error);
     if (status == COVEY_OK && plan)
         status =
             covey_copy_sized_checked(&args.plan, sizeof args.plan, plan, "covey_world_plan", error);

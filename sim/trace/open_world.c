@@ -31,7 +31,7 @@ static covey_status prepare(opener *self, covey_world **world, const covey_trace
     if (given && covey_copy_sized_checked(&self->host, sizeof self->host, given,
                                           "covey_replay_options", error))
         return COVEY_ERROR_ARGUMENT;
-    covey_status status = covey_options_adopt(&self->options, self->host.world, error);
+    covey_status status = covey_options_copy(&self->options, self->host.world, error);
     self->options.struct_size = sizeof self->options;
     self->options.cells = NULL; /* the trace has them */
     self->options.map_width = self->options.map_height = 0;
@@ -54,7 +54,7 @@ static covey_status open_scenario(const opener *self, covey_world **world,
     covey_options options = self->options;
     options.overrides = overrides;
     options.override_count = count;
-    covey_status status = covey_world_open_origin(world, origin, &options, error);
+    covey_status status = covey_world_open_source(world, origin, &options, error);
     if (status != COVEY_OK)
         return status;
     covey_reader reader = {.store = &(*world)->arena, .error = &(*world)->error};

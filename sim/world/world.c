@@ -40,8 +40,8 @@ static covey_status report_runtime(const covey_world *world, covey_status status
 
 /* ---- Opening ---- */
 
-covey_status covey_options_adopt(covey_options *options, const covey_options *given,
-                                 covey_error *error)
+covey_status covey_options_copy(covey_options *options, const covey_options *given,
+                                covey_error *error)
 {
     *options = (covey_options){0};
     covey_status status =
@@ -209,7 +209,7 @@ static covey_status build(void *data, covey_error *error)
     return status;
 }
 
-covey_status covey_world_open_origin(covey_world **world, covey_scenario_source source,
+covey_status covey_world_open_source(covey_world **world, covey_scenario_source source,
                                      const covey_options *options, covey_error *error)
 {
     if (world)
@@ -218,7 +218,7 @@ covey_status covey_world_open_origin(covey_world **world, covey_scenario_source 
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "opening a world needs a scenario, and a place for the world");
     open_args args = {.source = source};
-    covey_status status = covey_options_adopt(&args.options, options, error);
+    covey_status status = covey_options_copy(&args.options, options, error);
     if (status != COVEY_OK)
         return status;
     args.world = covey_allocate_zeroed(&args.options.allocator, 1, sizeof(covey_world));
@@ -237,7 +237,7 @@ covey_status covey_world_open_origin(covey_world **world, covey_scenario_source 
 covey_status covey_world_open(covey_world **world, const char *scenario_path,
                               const covey_options *options, covey_error *error)
 {
-    return covey_world_open_origin(world, (covey_scenario_source){.path = scenario_path}, options,
+    return covey_world_open_source(world, (covey_scenario_source){.path = scenario_path}, options,
                                    error);
 }
 
@@ -246,7 +246,7 @@ covey_status covey_world_open_text(covey_world **world, const char *text, size_t
                                    covey_error *error)
 {
     covey_scenario_source source = {.path = name ? name : "<text>", .text = text, .size = size};
-    return covey_world_open_origin(world, text ? source : (covey_scenario_source){0}, options,
+    return covey_world_open_source(world, text ? source : (covey_scenario_source){0}, options,
                                    error);
 }
 

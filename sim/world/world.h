@@ -36,7 +36,7 @@ struct covey_world {
 };
 
 /* Like covey_world_open, for a scenario from any source, such as a trace. */
-covey_status covey_world_open_origin(covey_world **world, covey_scenario_source origin,
+covey_status covey_world_open_source(covey_world **world, covey_scenario_source origin,
                                      const covey_options *options, covey_error *error);
 
 /* Frees a world that has no recorder and no player. covey_world_close ends those first. */
@@ -54,7 +54,7 @@ covey_status covey_world_runtime_status(covey_world *world, covey_status status)
 
 /* Copies and checks a host's options, which may be NULL, or may have been compiled against an older
  * or a newer header. */
-covey_status covey_options_adopt(covey_options *options, const covey_options *given,
-                                 covey_error *error);
+covey_status covey_options_copy(covey_options *options, const covey_options *given,
+                                covey_error *error);
 
 #endif

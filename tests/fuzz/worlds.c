@@ -73,7 +73,7 @@ covey_world *open_from_memory(input text, const covey_input_file *files,
                                     .is_supplied_only = true};
     covey_world *world;
     covey_error error;
-    return succeeded(covey_world_open_origin(&world, origin, options, &error), &error) ? world
+    return succeeded(covey_world_open_source(&world, origin, options, &error), &error) ? world
                                                                                        : NULL;
 }
 
