@@ -16,6 +16,7 @@ int main(void)
         {"host/queries", add_host_queries_tests},
         {"host/session", add_host_session_tests},
         {"io/atomic_file", add_io_atomic_file_tests},
+        {"io/json_writer", add_io_json_writer_tests},
         {"io/sweep_table", add_io_sweep_table_tests},
         {"map/atlas", add_map_atlas_tests},
         {"map/formats", add_map_formats_tests},

@@ -15,6 +15,7 @@ void add_host_process_hygiene_tests(TCase *tests);
 void add_host_queries_tests(TCase *tests);
 void add_host_session_tests(TCase *tests);
 void add_io_atomic_file_tests(TCase *tests);
+void add_io_json_writer_tests(TCase *tests);
 void add_io_sweep_table_tests(TCase *tests);
 void add_map_atlas_tests(TCase *tests);
 void add_map_formats_tests(TCase *tests);
