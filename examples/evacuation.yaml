@@ -1,5 +1,6 @@
-# 900 people leave an office floor by the nearest of three exits. At tick 60 a fire closes the
-# corridor's east end, and those who were making for it turn back. One flood serves them all.
+# 900 people leave an office floor by the nearest of three exits. At tick 60 a fire closes the east
+# end of the corridor, and those who were heading for it turn back. They all follow one shared
+# distance field.
 #
 #   covey run examples/evacuation.yaml --metrics - --every 50
 ticks: 600
@@ -9,7 +10,7 @@ world:
 groups:
   people:
     count: 900
-    goal: [[1.5, 61.5], [238.5, 61.5], [111, 121.5]]  # west, east and the lobby
+    goal: [[1.5, 61.5], [238.5, 61.5], [111, 121.5]]  # the west, east and lobby exits
     goal_radius: 4
     radius: 6
     separation_radius: 2.5

@@ -1,4 +1,5 @@
-# Twenty thousand starlings on a torus. They start in disorder and gather into flocks.
+# Twenty thousand starlings fly in a world whose edges wrap around. They start in disorder and
+# gather into flocks.
 #
 #   covey run examples/flock.yaml --metrics order.csv --every 10
 ticks: 3000

@@ -1,4 +1,5 @@
-# Ten fish in a hundred want to go east. Nobody can tell which they are, yet the whole school goes.
+# Ten fish in a school of a hundred prefer to go east. The others cannot tell which ten they are,
+# and yet the whole school goes east.
 #
 #   covey run examples/leaders.yaml --metrics way.csv --measure naive.heading_x --every 50
 ticks: 1500

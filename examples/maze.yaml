@@ -1,5 +1,5 @@
-# Two swarms race from opposite corners to the middle of a maze. The ants share one flood from the
-# goal, while each beetle asks a path worker for a route of its own.
+# Two swarms race from opposite corners to the middle of a maze. The ants all follow one distance
+# field that is flooded from the goal, while each beetle requests a path of its own.
 #
 #   covey run examples/maze.yaml --trajectory maze.csv --every 5
 ticks: 1500

@@ -1,5 +1,5 @@
-# A school that starts as two rings, read from a file, and goes on circling its centre.
-# angular_momentum stays near 1 and polarisation near 0.
+# A school of fish starts as two rings, which are read from a file, and keeps circling its centre.
+# The metric angular_momentum stays near 1, and polarisation stays near 0.
 #
 #   covey run examples/mill.yaml --metrics - --every 50
 ticks: 600

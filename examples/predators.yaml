@@ -1,5 +1,5 @@
-# Starlings heed their seven nearest neighbours, and scatter before a hawk. The hawks are faster but
-# turn more slowly, and rest for 40 ticks after each catch.
+# Each starling steers by its seven nearest neighbours, and flees from any hawk that comes close.
+# The hawks are faster but turn more slowly, and they rest for 40 ticks after each catch.
 #
 #   covey run examples/predators.yaml --metrics hunt.csv --every 50
 ticks: 1500

@@ -1,5 +1,6 @@
-# A school of fish in open water, in three dimensions, by Couzin's model. With a narrow zone of
-# orientation it mills round an empty core. At tick 2000 the zone widens, and it swims off as one.
+# A school of fish swims in open water, in three dimensions, under Couzin's model. While the zone of
+# orientation is narrow, the school circles an empty core. At tick 2000 the zone widens, and the
+# fish all swim off in one direction.
 #
 #   covey run examples/school.yaml --trajectory school.xyz --every 10
 ticks: 3000

@@ -1,5 +1,5 @@
-# Slow rooks and quick jackdaws between four walls. Jackdaws follow rooks as well as their own kind,
-# while rooks follow only rooks. Every bird keeps its distance from every other.
+# Slow rooks and quick jackdaws fly between four walls. Jackdaws follow rooks as well as their own
+# kind, while rooks follow only rooks. Every bird keeps its distance from every other.
 #
 #   covey run examples/two-species.yaml --trajectory birds.csv --every 10
 ticks: 1500

@@ -1,5 +1,6 @@
-# Vicsek's particles: each takes the mean heading of those around it, give or take some noise. They
-# order themselves until tick 1000, when an event turns the noise up and the order melts.
+# In Vicsek's model, each particle takes the mean heading of those around it, plus some noise. The
+# particles line up with each other until tick 1000, when an event raises the noise and they fall
+# back into disorder.
 #
 #   covey run examples/vicsek.yaml --metrics order.csv --every 20
 ticks: 1500

@@ -1,5 +1,6 @@
-# In open space, each boid steers by the averages of all the others. The flock refreshes them only
-# every fifth tick, so they are up to four ticks old: watch cache_age and polarisation.
+# In open space, each boid steers by the average position and velocity of all the others. The flock
+# refreshes those averages only every fifth tick, so they are up to four ticks old. Watch the
+# metrics cache_age and polarisation.
 #
 #   covey run examples/whole-flock.yaml --metrics -
 ticks: 300

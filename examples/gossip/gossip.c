@@ -1,5 +1,5 @@
-/* Rumour-mongering, as a plugin. A node that hears a newer rumour than its own passes it on to
- * `fanout` nodes at random, in each of the next `patience` ticks, and then loses interest.
+/* A plugin that simulates a gossip protocol. When a node hears a newer rumour than the one it has,
+ * it passes that on to `fanout` random nodes in each of the next `patience` ticks, and then stops.
  *
  *     cc -shared -fPIC -O2 $(pkg-config --cflags covey) gossip.c -o gossip.so
  *     covey run gossip.yaml --plugin gossip.so --metrics -
@@ -11,8 +11,8 @@ typedef struct parameters {
 } parameters;
 
 typedef struct node {
-    uint32_t rumour; /* the newest that it has heard */
-    uint32_t hops;   /* how many nodes had passed that on */
+    uint32_t rumour; /* the id of the newest rumour that this node has heard */
+    uint32_t hops;   /* how many nodes had passed that rumour on */
     uint16_t ticks_left;
     uint8_t informed, spreading;
 } node;
@@ -45,14 +45,14 @@ static void hear(covey_context *context, void *state, const covey_message *messa
     *self = (node){news->id, news->hops, (uint16_t)given->patience, .informed = 1, .spreading = 1};
 }
 
-/* Any node but itself. */
+/* Picks a random node other than the current one. */
 static covey_id pick_peer(covey_context *context, const covey_role *role)
 {
     uint32_t number = covey_random_below(covey_random(context, 0), role->count - 1);
     return covey_actor_id(role->kind, number + (number >= covey_number_of(covey_self(context))));
 }
 
-/* Most nodes have nothing to say, so they are taken a run at a time. */
+/* Most nodes have nothing to send, so this handler takes a run of up to 256 nodes in one call. */
 static void chat(covey_context *context, const covey_run *run)
 {
     const covey_role *role = covey_settings(context);
@@ -96,7 +96,7 @@ static const covey_gauge gauges[] = {
     {"hops", "hops", COVEY_STATISTIC_MAX},
 };
 
-/* After phase 0, in which a scenario's events arrive. */
+/* The timer fires in phase 1, so that it follows the scenario's events, which arrive in phase 0. */
 static const covey_timer timers[] = {{.type = &chat_timer, .phase = 1, .every = 1}};
 
 static const covey_offer offer = {

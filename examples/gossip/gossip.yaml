@@ -1,4 +1,4 @@
-# One node hears a rumour. Each that hears it tells six others, so it misses about e^-6 of them.
+# Each node that hears the rumour tells six others, so all but about e^-6 of the nodes hear it.
 #
 #     covey run gossip.yaml --plugin gossip.so --metrics -
 ticks: 40

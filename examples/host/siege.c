@@ -1,5 +1,5 @@
-/* A game with no window, which docs/guide/embedding.md goes through: raiders cross a river, and a
- * tower shoots some of them. It records itself in siege.mcap. */
+/* A small game with no window, in which raiders cross a river and a tower shoots some of them. It
+ * records a trace in siege.mcap. docs/guide/embedding.md explains it step by step. */
 #include <covey/covey.h>
 
 #include <inttypes.h>

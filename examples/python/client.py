@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A client of `covey serve`, on pyzmq. As a program, it adds a boid and watches it fly:
+"""A pyzmq client for `covey serve`. When run as a program, it adds a boid and watches it fly:
 
     covey serve examples/flock.yaml --bind ipc://covey.sock &
     examples/python/client.py ipc://covey.sock
@@ -16,7 +16,7 @@ import zmq
 import zmq.auth
 
 Message = dict[str, Any]
-CODES = {"u4": "I", "u8": "Q", "f4": "f", "f8": "d"}  # from NumPy's types to memoryview's
+CODES = {"u4": "I", "u8": "Q", "f4": "f", "f8": "d"}  # maps NumPy's type codes to memoryview's
 
 
 class ServerError(Exception):
@@ -26,7 +26,10 @@ class ServerError(Exception):
 
 
 def decode(parts: list[bytes]) -> Message:
-    """Binary arrays become memoryviews under their names. Any other binary part is "payload"."""
+    """Decodes a reply or a frame into a dictionary.
+
+    Each binary array becomes a memoryview, stored under the array's name. Any other binary part is
+    stored under "payload"."""
     message: Message = json.loads(parts[0])
     for array, part in zip(message.get("arrays", []), parts[1:]):
         view, code = memoryview(part), CODES[array["type"][1:]]
@@ -37,7 +40,10 @@ def decode(parts: list[bytes]) -> Message:
 
 
 class Client:
-    """For CURVE, `key` is this client's NAME.key_secret and `server_key` the server's NAME.key."""
+    """A connection to a server.
+
+    If the server requires keys, `key` is the path of this client's NAME.key_secret, and
+    `server_key` is the path of the server's NAME.key."""
 
     def __init__(self, endpoint: str, *, key: Optional[str] = None,
                  server_key: Optional[str] = None, timeout: float = 30) -> None:
@@ -45,7 +51,7 @@ class Client:
         self._keys = key, server_key
         self._last_id = 0
         self._frames: Optional[zmq.Socket[bytes]] = None
-        # Unlike REQ, a DEALER can go on after a reply has failed to come.
+        # Unlike a REQ socket, a DEALER can send another request after a reply has timed out.
         self.socket = self.connect(zmq.DEALER, endpoint)
 
     def connect(self, kind: int, endpoint: str) -> zmq.Socket[bytes]:
@@ -71,8 +77,8 @@ class Client:
         self.socket.send_multipart([text] if payload is None else [text, payload])
         while True:
             reply = decode(self._receive(self.socket))
-            # One with an earlier id answers a request that was given up on. One with none
-            # answers a request that could not be parsed.
+            # A reply with an earlier id answers a request that timed out, so it is skipped. A reply
+            # with no id means that the server could not parse the request.
             if reply.get("id", self._last_id) == self._last_id:
                 break
         if not reply["ok"]:
@@ -80,7 +86,7 @@ class Client:
         return reply
 
     def subscribe(self, topic: str = "binary") -> Message:
-        """Returns the first frame, which the server sends once it knows of the subscription."""
+        """Subscribes to a topic and returns the first frame, which confirms the subscription."""
         endpoint = self.ask("info")["frames"]
         if endpoint.startswith("tcp://") and self.endpoint.startswith("tcp://"):
             # The server knows its port, but not the address by which it is reached.

@@ -1,10 +1,11 @@
-# Couzin's fish, in open water. With this zone of orientation they circle an empty core.
+# Fish swim in open water under Couzin's model. With this orientation radius, they circle an empty
+# core.
 #
 #   covey sweep examples/study/couzin.yaml --cases examples/study/radii.csv --out runs.csv
 ticks: 5000
 dt: 0.1
 world:
-  size: [8, 8, 8] # where they start
+  size: [8, 8, 8] # the box in which the fish start
   edges: open
 groups:
   fish:

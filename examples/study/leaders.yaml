@@ -1,10 +1,10 @@
-# A school in which a few fish would rather go east. None can tell who they are.
+# A few fish in a school prefer to go east, and the others cannot tell which they are.
 #
 #   covey sweep examples/study/leaders.yaml --cases examples/study/schools.csv --out runs.csv
 ticks: 400
 dt: 0.1
 world:
-  size: [8, 8, 8] # where they start
+  size: [8, 8, 8] # the box in which the fish start
   edges: open
 groups:
   naive: &fish

@@ -25,7 +25,7 @@ MARKERS = "os^D"
 
 def draw_series(axes: Axes, rows: list[Row], across: Callable[[Row], float], metric: str,
                 style: int, label: str) -> None:
-    """One line of means, with bars of one standard error."""
+    """Draws a line through a metric's means, with error bars of one standard error."""
     axes.errorbar([across(row) for row in rows],
                   [float(row[f"{metric}_mean"]) for row in rows],
                   [float(row[f"{metric}_se"] or 0) for row in rows],
@@ -38,7 +38,7 @@ def value_of(key: str) -> Callable[[Row], float]:
 
 
 def split_by(rows: list[Row], key: str) -> dict[str, list[Row]]:
-    """The rows for each value of a key, in the order of the file."""
+    """Groups the rows by their value for a key, keeping the order of the file."""
     parts: dict[str, list[Row]] = {}
     for row in rows:
         parts.setdefault(row[key], []).append(row)

@@ -1,4 +1,5 @@
-# Vicsek's particles: each takes the mean heading of those within its radius, and turns at random.
+# In Vicsek's model, each particle takes the mean heading of those within its radius, and then turns
+# by a random angle.
 #
 #   covey sweep examples/study/vicsek.yaml --vary groups.particles.noise=0:6:0.5 --out runs.csv
 ticks: 2000

@@ -9,7 +9,7 @@ namespace
 
 constexpr float full_turn = 6.2831853F;
 
-// Each glyph is five rows, and each row five bits.
+// Each glyph is five rows, and each row is five bits.
 const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-:";
 const uint8_t glyphs[][5] = {
     {14, 17, 31, 17, 17}, {30, 17, 30, 17, 30}, {15, 16, 16, 16, 15}, {30, 17, 17, 17, 30},

@@ -37,7 +37,8 @@ constexpr double chilled_speed = 0.13;
 constexpr int chill_ticks = 70, flash_ticks = 40, most_loot = 15;
 constexpr size_t seconds_remembered = 30, seconds_rewound = 5, most_targets = 64;
 
-// covey's structs start with their size, so that they can grow.
+// Returns a zeroed struct with its size filled in. covey's structs start with their size so that
+// later versions can add fields.
 template <typename Struct> Struct sized()
 {
     Struct value{};
@@ -109,7 +110,8 @@ Game::Game(uint32_t threads, const char *trace)
         throw std::runtime_error(error.message);
     for (Breed breed : {runner, brute})
         check(covey_world_set_group_goals(world(), breed, numbers(centre_of(keep)).data(), 1));
-    // No thief follows this, but it makes a wall that shuts in the chest cut off the gates.
+    // Each thief has its own goal, so none follows this one. It is set so that
+    // covey_world_would_cut_off reports any wall that would cut the gates off from the chest.
     check(covey_world_set_group_goals(world(), thief, numbers(centre_of(chest)).data(), 1));
     survey();
 }
@@ -160,7 +162,8 @@ std::vector<Cell> Game::route_from(Cell gate) const
     }
 }
 
-// Asks for the thieves' route, to show it. One that is still under way is out of date.
+// Requests the thieves' route, so that it can be drawn. An earlier request that is still pending is
+// out of date, so it is cancelled.
 void Game::survey()
 {
     if (tally_.survey != COVEY_NOBODY)
@@ -245,7 +248,7 @@ void Game::rewind()
         past_.pop_back();
     check(covey_world_restore(world(), past_.back().world.data(), past_.back().world.size()));
     tally_ = past_.back().tally;
-    past_.pop_back(); // the next step remembers it again
+    past_.pop_back(); // the next step saves this moment again
 }
 
 // ---- A tick ----
@@ -282,7 +285,7 @@ void Game::hurt(uint64_t tag, Point where, int damage)
     creep.health -= damage;
     if (creep.health > 0)
         return;
-    // From here on no circle finds it, so no other tower wastes a shot.
+    // Searches stop finding a boid as soon as it is removed, so no other tower wastes a shot on it.
     check(covey_world_remove_boid(world(), creep.id));
     tally_.gold += bounty[creep.breed] + creep.loot;
     tally_.kills++;
@@ -325,7 +328,7 @@ void Game::arrive(const covey_step_event &event)
         check(covey_world_set_boid_goal(world(), creep.id, numbers(centre_of(gates[0])).data()));
         return;
     }
-    if (creep.breed == thief) // the other groups leave by themselves
+    if (creep.breed == thief) // covey removes the other breeds when they arrive
         check(covey_world_remove_boid(world(), creep.id));
     tally_.lives = std::max(0, tally_.lives - harm[creep.breed]);
     tally_.flashes.push_back({Flash::breach, where, where, tick()});

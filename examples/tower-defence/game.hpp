@@ -1,4 +1,5 @@
-// The rules of the tower defence. covey moves the creeps; this keeps the score and the towers.
+// The rules of the tower defence. covey moves the creeps, and this class keeps the score and the
+// towers.
 #ifndef TOWER_DEFENCE_GAME_HPP
 #define TOWER_DEFENCE_GAME_HPP
 
@@ -32,7 +33,8 @@ inline Point centre_of(Cell cell)
 constexpr std::array<Cell, 2> gates{{{0, 4}, {0, 13}}};
 constexpr Cell keep{30, 8}, chest{21, 1};
 
-// Each is a group of boids. A thief has a goal of its own: the chest, and then the way out.
+// Each breed is a group of boids. A thief has a goal of its own, which is first the chest and then
+// the gate.
 enum Breed : uint32_t {
     runner,
     brute,
@@ -68,11 +70,11 @@ struct Creep {
     covey_id id;
     Breed breed;
     int health, full_health;
-    uint64_t thaws_at; // 0 unless it is chilled
+    uint64_t thaws_at; // the tick at which a chilled creep speeds up again, or 0
     int loot;
 };
 
-// Something to draw for a moment.
+// A brief visual effect.
 struct Flash {
     enum Kind {
         arrow,
@@ -85,14 +87,15 @@ struct Flash {
     uint64_t tick;
 };
 
-// All that the game knows besides the world. It holds ids, so it is rolled back with the world.
+// All of the game's state that is not in the covey world. It holds ids from that world, so the two
+// must be rolled back together.
 struct Tally {
     int gold = 220, lives = 25, kills = 0, wave = 0, to_come = 0;
     uint64_t next_wave_at = 12 * ticks_a_second, last_tag = 0;
     std::vector<Tower> towers;
-    std::map<uint64_t, Creep> creeps; // by tag
+    std::map<uint64_t, Creep> creeps; // keyed by the boid's tag
     std::deque<Flash> flashes;
-    covey_id survey = COVEY_NOBODY; // the request for the thieves' route, while it is under way
+    covey_id survey = COVEY_NOBODY; // the pending path request for the thieves' route, if any
     std::vector<uint32_t> thieves_route;
 };
 
@@ -102,7 +105,7 @@ struct Sightings {
     std::vector<float> velocities;
 };
 
-// Any failure of covey's is thrown as std::runtime_error.
+// The methods throw std::runtime_error if a call to covey fails.
 class Game
 {
   public:
@@ -110,12 +113,12 @@ class Game
     Game(uint32_t threads, const char *trace);
 
     void step();
-    // Why a tower cannot be built, or null if it can.
+    // Returns the reason why a tower cannot be built there, or null if it can.
     const char *objection(Cell cell, Design design) const;
     void build(Cell cell, Design design);
     void sell(Cell cell);
     void call_wave();
-    // Goes back a few seconds.
+    // Rolls the game back by a few seconds.
     void rewind();
     void end_trace();
 
@@ -136,11 +139,11 @@ class Game
     {
         return covey_world_hash(world());
     }
-    // As the map began, without towers.
+    // Returns the cell's value on the original map, without towers.
     static uint8_t ground(Cell cell);
     const Tower *tower_at(Cell cell) const;
     Sightings creeps() const;
-    // The cells by which runners now go from a gate to the keep.
+    // Returns the cells along the runners' current route from a gate to the keep.
     std::vector<Cell> route_from(Cell gate) const;
 
   private:

@@ -1,4 +1,5 @@
-// A tower defence on covey: build a maze of towers, and keep twelve waves from the keep.
+// A tower defence game that uses covey. The player builds a maze of towers to stop twelve waves of
+// creeps from reaching the keep.
 //
 //     c++ -std=c++17 -O2 *.cpp $(pkg-config --cflags --libs covey sdl2) -o tower-defence
 //
@@ -45,7 +46,7 @@ struct Session {
         is_over |= key == SDLK_ESCAPE;
     }
 
-    // The pointer is here, with these buttons down.
+    // Handles the mouse pointer being at this position with these buttons down.
     void point(Spot pointer, Uint32 buttons)
     {
         controls.pointer = pointer;
@@ -109,7 +110,8 @@ void play_in_window(Session &session)
     auto renderer =
         own(SDL_CreateRenderer(window.get(), -1, SDL_RENDERER_PRESENTVSYNC), SDL_DestroyRenderer);
     SDL_RenderSetLogicalSize(renderer.get(), screen_width, screen_height);
-    // Frames follow the clock and not the screen. After a long stall the rest are dropped.
+    // The clock sets the pace, and not the screen's refresh rate. After a long stall, the game runs
+    // at most six of the frames that it missed.
     auto frames_due = [] { return SDL_GetTicks64() * ticks_a_second / 1000; };
     for (Uint64 frames = frames_due(); !session.is_over;) {
         for (SDL_Event event; SDL_PollEvent(&event);)
@@ -135,7 +137,7 @@ void take_picture(const Session &session, const std::string &path)
         throw std::runtime_error(SDL_GetError());
 }
 
-// False if the line is no move.
+// Plays one line of a script. Returns false if the line is not a valid move.
 bool play_line(Session &session, const std::string &line)
 {
     std::istringstream words(line);

@@ -27,7 +27,7 @@ Spot button_centre(size_t design)
     return {515 + 134 * float(design), panel_top + 35};
 }
 
-// From 0 to 1, and always the same for a cell.
+// Returns a pseudo-random number from 0 to 1, which is always the same for a given cell and salt.
 float grain(Cell cell, uint32_t salt)
 {
     uint32_t bits = (uint32_t(cell.x * 97 + cell.y * 7919) + salt * 31337) * 2654435761U;
@@ -181,7 +181,7 @@ void draw_flash(const Brush &brush, const Flash &flash, float age)
     }
 }
 
-// Returns the objection to building there, if there is one.
+// Draws the cell under the pointer. Returns the reason why a tower cannot be built there, or null.
 const char *draw_pointer(const Brush &brush, const Game &game, const Controls &controls)
 {
     std::optional<Cell> cell = cell_under(controls.pointer);

@@ -7,10 +7,10 @@
 
 #include <optional>
 
-constexpr int tile = 36; // pixels across a cell
+constexpr int tile = 36; // the width of a cell in pixels
 constexpr int screen_width = columns * tile, screen_height = rows * tile + 92;
 
-// What the player has chosen, which is no part of the game's state.
+// The state of the user interface, which is not part of the game's state.
 struct Controls {
     Spot pointer{-1, -1};
     Design design = bow;

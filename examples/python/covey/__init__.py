@@ -1,10 +1,10 @@
-"""covey from Python, over ctypes.
+"""Python bindings for covey, built on ctypes.
 
     with covey.World.open("flock.yaml", overrides={"groups.birds.count": 500}) as world:
         world.step(100)
         positions = numpy.asarray(world.boids().positions)
 
-The library is the one that COVEY_LIBRARY names, or else the installed libcovey.so.0.
+The package loads the library that COVEY_LIBRARY names, or else the installed libcovey.so.0.
 """
 
 from .errors import (ArgumentError, ClosedError, Error, InputError, RunError, StaleError,

@@ -1,8 +1,8 @@
-"""The library's statuses, as exceptions, and its warnings."""
+"""The exceptions that stand for the library's error statuses, and the class of its warnings."""
 
 
 class Error(Exception):
-    """Anything that covey reports."""
+    """The base class of covey's own exceptions."""
 
 
 class InputError(Error, ValueError):
@@ -14,7 +14,7 @@ class ArgumentError(Error, ValueError):
 
 
 class StaleError(Error, LookupError):
-    """A boid or a request has gone."""
+    """The boid or the request no longer exists."""
 
 
 class RunError(Error, RuntimeError):
@@ -26,7 +26,7 @@ class ClosedError(Error, ValueError):
 
 
 class WorldWarning(UserWarning):
-    """Something suspicious that is no error, such as a restart or a goal that had to be moved."""
+    """Something suspicious that is not an error, such as a restart or a goal that was moved."""
 
 
 def exception_for(status: int, message: bytes) -> Exception:

@@ -1,4 +1,4 @@
-"""Turns the warnings in a world's log into Python's."""
+"""Turns the warnings in a world's log into Python warnings."""
 
 import collections
 import os
@@ -9,14 +9,14 @@ import warnings
 from . import native
 from .errors import WorldWarning
 
-MOST_SIMILAR, MOST_WARNINGS = 10, 100  # as for the command
+MOST_SIMILAR, MOST_WARNINGS = 10, 100  # the same limits as the covey command's
 
 
 class Log:
-    """Holds a world's lines until the library has returned. It must outlive its world.
+    """Collects a world's log lines until the library call returns. It must outlive its world.
 
     An exception cannot pass through C, and any Python code can raise one on Ctrl-C. So the callback
-    is no Python function, but the built-in that does `lines[level] = line`."""
+    is not written in Python. It is the built-in method that does `lines[level] = line`."""
 
     def __init__(self) -> None:
         self._lines: dict[native.log_level, bytes] = {}
@@ -24,7 +24,7 @@ class Log:
         self.callback = native.covey_log(native.log_writer(dict.__setitem__), self._lines)
 
     def warn(self) -> None:
-        """Attributes the warnings to the line that called into this package."""
+        """Issues the collected warnings, attributed to the line that called into this package."""
         if not self._lines:
             return
         texts = [line.decode(errors="replace") for level, line in self._lines.items()

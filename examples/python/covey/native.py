@@ -1,4 +1,4 @@
-"""The part of <covey/covey.h> that this package uses. Names are those of the C headers."""
+"""Declares the parts of <covey/covey.h> that this package uses, under their C names."""
 
 import ctypes
 import functools
@@ -21,7 +21,7 @@ vector = c_double * 3
 
 
 class log_level(c_int):
-    """Each is a distinct key in a dictionary, whatever its value."""
+    """A log level that hashes by identity, so that lines of one level get separate keys in Log."""
 
     __hash__ = object.__hash__
 
@@ -30,7 +30,7 @@ log_writer = ctypes.CFUNCTYPE(None, ctypes.py_object, log_level, c_char_p)
 
 
 class Sized(Structure):
-    """A struct that starts with its own size, which lets the library outgrow it."""
+    """A struct that starts with its own size, so that a later library can add fields to it."""
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(struct_size=ctypes.sizeof(self), **fields)
@@ -133,7 +133,7 @@ class covey_step_event(Structure):
                 ("type", POINTER(covey_layout)), ("data", c_void_p), ("reserved", c_uint64 * 6)]
 
 
-# Each function's result, and then its parameters.
+# Each entry lists a function's result type, and then the types of its parameters.
 status, pointer, actor = c_int, c_void_p, c_uint64
 SIGNATURES: dict[str, list[Any]] = {
     "covey_release": [None, pointer, pointer],
@@ -192,7 +192,7 @@ SIGNATURES: dict[str, list[Any]] = {
 def library() -> ctypes.CDLL:
     path = os.environ.get("COVEY_LIBRARY", "libcovey.so.0")
     try:
-        # Plugins look for covey's functions among the global ones.
+        # RTLD_GLOBAL is needed because plugins look up covey's functions among the global symbols.
         loaded = ctypes.CDLL(path, mode=ctypes.RTLD_GLOBAL)
     except OSError as error:
         raise Error(f"{error}; install covey, or set COVEY_LIBRARY to its libcovey.so") from None
@@ -204,7 +204,7 @@ def library() -> ctypes.CDLL:
 
 @functools.cache
 def digest_of(absolute_path: str) -> int:
-    """Cached, since a process keeps the build that it loaded first."""
+    """Returns a plugin's digest. It is cached, as a process keeps the build it loaded first."""
     digest, error = c_uint64(), covey_error()
     if library().covey_plugin_digest(os.fsencode(absolute_path), ctypes.byref(digest),
                                      ctypes.byref(error)):

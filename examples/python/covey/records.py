@@ -1,4 +1,4 @@
-"""Any actor's states and messages, to and from dictionaries by their layouts."""
+"""Converts actors' states and messages to and from dictionaries, using their layouts."""
 
 import ctypes
 import struct
@@ -7,12 +7,12 @@ from typing import Any, Mapping
 from .errors import ArgumentError
 from .native import covey_field, covey_layout
 
-CODES = " BbHhIiQqfdQQ"  # for `struct`, by covey_field_type
+CODES = " BbHhIiQqfdQQ"  # the format codes of `struct`, indexed by covey_field_type
 BLOB = 12
 
 
 def fields_of(layout: covey_layout) -> dict[str, covey_field]:
-    """Blobs are left out, since their handles mean nothing outside the library."""
+    """Returns the fields by name, except blobs, whose handles mean nothing outside the library."""
     fields = layout.fields[:layout.field_count] if layout.field_count else []
     return {field.name.decode(): field for field in fields if field.type != BLOB}
 

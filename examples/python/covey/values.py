@@ -1,4 +1,4 @@
-"""What a world gives back. All of it is Python's own, and outlives any step or close."""
+"""The values that a world returns. They are copies, so they stay valid after a step or a close."""
 
 import ctypes
 import math
@@ -17,7 +17,7 @@ def cell_of(word: int) -> Cell:
 
 
 def new_array(code: str, rows: int, *columns: int) -> tuple[memoryview, int]:
-    """A zeroed buffer with that shape, and its address."""
+    """Returns a zeroed buffer of that shape, and its address."""
     shape = [max(rows, 1), *columns]  # a memoryview cannot be cast to a shape with a 0 in it
     memory = bytearray(struct.calcsize(code) * math.prod(shape))
     address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
@@ -26,12 +26,12 @@ def new_array(code: str, rows: int, *columns: int) -> tuple[memoryview, int]:
 
 @dataclass(frozen=True)
 class Boids:
-    """A row for each boid. numpy.asarray wraps any of these without a copy."""
+    """Arrays with one row for each boid. numpy.asarray wraps any of them without a copy."""
 
     ids: memoryview  # uint64
     groups: memoryview  # uint32, indexing World.groups
     positions: memoryview  # float64, with a column for each dimension
-    velocities: memoryview  # float32, likewise
+    velocities: memoryview  # float32, with a column for each dimension
     tags: memoryview  # uint64
 
     def __len__(self) -> int:
@@ -52,8 +52,8 @@ class Boid:
     position: Vector
     velocity: Vector
     tag: int
-    goal: Optional[Vector]  # its own, in place of its group's
-    speed: Optional[float]  # likewise
+    goal: Optional[Vector]  # the boid's own goal, or None if it uses its group's
+    speed: Optional[float]  # the boid's own speed, or None if it uses its group's
     arrived: bool
 
 

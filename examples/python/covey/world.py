@@ -1,4 +1,4 @@
-"""A world. <covey/boids.h> gives the rules for when changes take effect."""
+"""The World class. <covey/boids.h> gives the rules for when changes take effect."""
 
 from __future__ import annotations
 
@@ -23,11 +23,11 @@ FilePath = Union[str, "os.PathLike[str]"]
 Point = Iterable[float]
 Area = Sequence[int]  # column, row, width, height
 
-TICKS_AT_ONCE = 16  # Python notices Ctrl-C only between calls
+TICKS_AT_ONCE = 16  # kept small, because Python notices Ctrl-C only between library calls
 
 
 def whole(value: int, bits: int = 32) -> int:
-    """ctypes would wrap a number that is out of range without a word."""
+    """Checks that a number fits in that many unsigned bits, since ctypes would silently wrap it."""
     number = operator.index(value)
     if not 0 <= number < 2**bits:
         raise ArgumentError(f"{number} is not from 0 to {2**bits - 1}")
@@ -41,7 +41,10 @@ def rectangle(area: Area) -> native.covey_rectangle:
 
 
 def assignments(values: Mapping[str, Any]) -> ctypes.Array[c_char_p]:
-    """JSON is YAML. `tolist` takes in NumPy's numbers and arrays."""
+    """Formats the values as KEY=VALUE overrides.
+
+    Each value is written as JSON, which is valid YAML. `tolist` converts NumPy's numbers and
+    arrays."""
     texts = [f"{key}={json.dumps(value, default=lambda other: other.tolist())}".encode()
              for key, value in values.items()]
     return (c_char_p * len(texts))(*texts)
@@ -53,23 +56,23 @@ def check(status: int, error: native.covey_error) -> None:
 
 
 def close_in_turn(lock: threading.RLock, handle: c_void_p, log: Log) -> None:
-    """When Python exits, a daemon thread may be in the middle of a step."""
+    """Closes a world under its lock, since a daemon thread may be stepping it as Python exits."""
     with lock:
         native.library().covey_world_close(handle)
         log.warn()
 
 
 def close_unless_inherited(process: int, lock: threading.RLock, handle: c_void_p, log: Log) -> None:
-    """The child of a fork must not finish its parent's trace merely by exiting."""
+    """Closes a world, except in a forked child, whose exit must not finish its parent's trace."""
     if os.getpid() == process:
         close_in_turn(lock, handle, log)
 
 
 class World:
-    """Made from a scenario, as a dictionary or as YAML; see also `open`.
+    """A simulation, made from a scenario that is a dictionary or YAML text. `open` reads a file.
 
     `overrides` maps dotted keys to values. `cells` is a map, as rows of costs with 0 for a wall.
-    Threads may share a world, and take turns at it. Different worlds step in parallel."""
+    Threads may share a world, but its calls run one at a time. Separate worlds step in parallel."""
 
     def __init__(self, scenario: Union[Mapping[str, Any], str, os.PathLike[str]], *,
                  overrides: Optional[Mapping[str, Any]] = None, threads: int = 0,
@@ -117,7 +120,7 @@ class World:
 
     @classmethod
     def open(cls, path: FilePath, **options: Any) -> World:
-        """From a scenario file, with the same options."""
+        """Opens a world from a scenario file. It takes the same options as the constructor."""
         return cls(pathlib.Path(path), **options)
 
     def close(self) -> None:
@@ -152,7 +155,7 @@ class World:
         check(status, error)
 
     def _try(self, name: str, *arguments: Any) -> None:
-        """For the functions that take an error to fill in."""
+        """Calls a library function whose last parameter is an error to fill in."""
         error = native.covey_error()
         check(self._ask(name, *arguments, byref(error)), error)
 
@@ -190,7 +193,7 @@ class World:
 
     @property
     def hash(self) -> str:
-        """As the command prints it."""
+        """The hash of the world's state, in hexadecimal as the covey command prints it."""
         return f"{self._ask('hash'):016x}"
 
     def step(self, ticks: int = 1) -> list[Event]:
@@ -251,7 +254,7 @@ class World:
     # ---- Boids ----
 
     def boids(self) -> Boids:
-        """Every boid in order of id, in new arrays that no later step touches."""
+        """Returns every boid in order of id, in new arrays that later steps do not change."""
         count = c_size_t()
         with self._lock:
             self._do("count_boids", byref(count))
@@ -295,7 +298,7 @@ class World:
         self._do("set_boid_tag", whole(boid, 64), whole(tag, 64))
 
     def set_goal(self, boid: int, goal: Optional[Point]) -> None:
-        """None gives it back to its group; likewise for `set_speed`."""
+        """Gives a boid its own goal. None restores its group's, as it does for `set_speed`."""
         self._do("set_boid_goal", whole(boid, 64), self._point(goal))
 
     def set_speed(self, boid: int, speed: Optional[float]) -> None:
@@ -308,14 +311,14 @@ class World:
                  len(points))
 
     def averages(self, group: Optional[str] = None) -> Averages:
-        """From the flock's cache, as `within` is."""
+        """Returns the boids' averages. Like `within`, it reads the flock's cache."""
         found = native.covey_flock_averages()
         self._do("averages", self._group(group), byref(found))
         return Averages(found.count, self._vector(found.centre), self._vector(found.velocity),
                         found.age)
 
     def within(self, centre: Point, radius: float, group: Optional[str] = None) -> Boids:
-        """The nearest come first."""
+        """Returns the boids that are within `radius` of `centre`, nearest first."""
         question, count = (self._point(centre), radius, self._group(group)), c_size_t()
         with self._lock:
             self._do("boids_within", *question, None, byref(count))
@@ -326,7 +329,7 @@ class World:
     # ---- The map ----
 
     def cells(self) -> memoryview:
-        """By row and column: a cost, plus 128 for a wall."""
+        """Returns the map, indexed by row and column. A cell is its cost, plus 128 for a wall."""
         width, height = self.map_size
         cells, address = new_array("B", height, max(width, 1))
         self._do("read_cells", rectangle((0, 0, width, height)), address)
@@ -343,7 +346,7 @@ class World:
 
     def would_cut_off(self, *walls: Area,
                       entrances: Sequence[tuple[str, float, float]] = ()) -> bool:
-        """Whether the walls would leave a boid, or a (group, x, y), with no way to its goal."""
+        """Says whether the walls would cut off a boid, or a (group, x, y), from its goal."""
         places = [native.covey_entrance(x, y, self._group(group)) for group, x, y in entrances]
         proposal = native.covey_wall_proposal(
             walls=(native.covey_rectangle * len(walls))(*map(rectangle, walls)),
@@ -354,7 +357,9 @@ class World:
         return bool(verdict.anyone)
 
     def way(self, group: str, cell: tuple[int, int]) -> Optional[Way]:
-        """None if the group's field does not reach the cell."""
+        """Returns the distance to the group's goal from a cell, and the next cell on the way.
+
+        The result is None if the group's distance field does not reach the cell."""
         way = native.covey_way()
         self._do("way", self._group(group), whole(cell[0]), whole(cell[1]), byref(way))
         return Way(way.distance, cell_of(way.next)) if way.reached else None
@@ -362,7 +367,7 @@ class World:
     def request_path(self, start: tuple[int, int], end: tuple[int, int], *, diagonals: bool = True,
                      partial: bool = False, smooth: bool = False, clearance: int = 0,
                      tag: int = 0) -> int:
-        """A later step returns a Path whose `request` is this result."""
+        """Starts a path search and returns its id. A later step returns a Path for that request."""
         flags = (native.PATH_FOUR_NEIGHBOURS * (not diagonals) | native.PATH_PARTIAL * partial
                  | native.PATH_SMOOTH * smooth)
         options = native.covey_path_options(
@@ -378,7 +383,7 @@ class World:
     # ---- Any actor ----
 
     def id_of(self, name: str) -> int:
-        """Of an actor such as "boid/17", a service, a kind or a group."""
+        """Returns the id of an actor such as "boid/17", or of a service, a kind or a group."""
         actor, error = c_uint64(), native.covey_error()
         check(self._ask_runtime("find", name.encode(), byref(actor), byref(error)), error)
         return actor.value
