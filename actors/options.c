@@ -2,7 +2,6 @@
  * together with the models' own tables. */
 #include "actors/options.h"
 
-#include "actors/map/clearance.h"
 #include "actors/models/model.h"
 
 #define MAX_NOISE 1000.0 /* in radians */

@@ -1,8 +1,6 @@
 /* Chooses a world's quantum, and keeps positions inside its edges. */
 #include "actors/space.h"
 
-#include <math.h>
-
 covey_space covey_space_make(int axes, const double size[], covey_edges edges)
 {
     double longest = 0;

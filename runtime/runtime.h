@@ -9,11 +9,8 @@
 
 #include <covey/service.h>
 
-#include <stdatomic.h>
-
 #include "runtime/base/arena.h"
 #include "runtime/base/base.h"
-#include "runtime/base/os.h"
 #include "runtime/calendar.h"
 #include "runtime/mail/envelope.h"
 #include "runtime/mail/exchange.h"

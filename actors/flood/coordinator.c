@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "actors/flood/flood.h"
-#include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
 
 const covey_layout covey_flood_work_type = COVEY_SIGNAL("work");

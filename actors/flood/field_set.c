@@ -1,7 +1,6 @@
 /* Copying a field set, and hashing, saving and loading it as a blob. */
 #include "actors/flood/field_set.h"
 
-#include <covey/bytes.h>
 #include <covey/reflect.h>
 
 #include "actors/flood/serial.h"

@@ -3,8 +3,6 @@
 
 #include <stdalign.h>
 
-#include "runtime/base/os.h"
-
 #define CHUNK_SIZE ((size_t)256 * 1024)
 #define CHUNK_ROOM (CHUNK_SIZE - sizeof(covey_arena_chunk))
 /* Once this many chunks exist, new ones are cut from huge pages. */

@@ -3,7 +3,6 @@
 #define COVEY_RUNTIME_BASE_BASE_H
 
 #include <covey/base.h>
-#include <covey/runtime.h>
 
 /* Works like covey_reserve, for an array that holds a round's mail. The array grows in large steps,
  * so that little is copied and it soon lies in huge pages. */

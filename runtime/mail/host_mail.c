@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "runtime/base/base.h"
-#include "runtime/base/os.h"
 #include "runtime/context.h"
 #include "runtime/mail/busiest_sender.h"
 #include "runtime/observe/dead_letters.h"

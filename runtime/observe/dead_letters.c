@@ -5,7 +5,6 @@
 
 #include <covey/reflect.h>
 
-#include "runtime/context.h"
 #include "runtime/log.h"
 
 #include <inttypes.h>

@@ -6,7 +6,6 @@
 #include "runtime/observe/tap_state.h"
 #include "runtime/observe/transcript.h"
 #include "runtime/snapshot/encoder.h"
-#include "runtime/store/layout.h"
 
 covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_scene_taker *take,
                                   void *user, covey_tap **tap)

@@ -12,7 +12,6 @@
 #include "runtime/service/service.h"
 #include "runtime/snapshot/decoder.h"
 #include "runtime/store/blob_gc.h"
-#include "runtime/store/layout.h"
 
 /* ---- Loading the scene ---- */
 

@@ -6,7 +6,6 @@
 
 #include "runtime/base/field.h"
 #include "runtime/deferred.h"
-#include "runtime/store/layout.h"
 
 /* ---- Writing ---- */
 

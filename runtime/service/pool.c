@@ -13,7 +13,6 @@
 #include "runtime/deferred.h"
 #include "runtime/mail/busiest_sender.h"
 #include "runtime/observe/tap.h"
-#include "runtime/registry.h"
 #include "runtime/service/pool_workers.h"
 #include "runtime/snapshot/journal.h"
 #include "runtime/timers.h"

@@ -6,7 +6,6 @@
 
 #include "runtime/base/os.h"
 #include "runtime/mail/inproc.h"
-#include "runtime/service/pool.h"
 
 /* ---- A one-way queue of errands, over inproc sockets ----
  *

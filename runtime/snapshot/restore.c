@@ -5,7 +5,6 @@
  * memory runs out, the runtime is left broken. */
 #include <string.h>
 
-#include "runtime/base/mix.h"
 #include "runtime/network/network.h"
 #include "runtime/registry.h"
 #include "runtime/snapshot/decoder.h"

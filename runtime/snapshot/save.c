@@ -1,7 +1,6 @@
 /* Writes a snapshot of a runtime, in the format that save.h gives. */
 #include "runtime/snapshot/save.h"
 
-#include "runtime/base/mix.h"
 #include "runtime/network/network.h"
 #include "runtime/snapshot/encoder.h"
 #include "runtime/timers.h"

@@ -6,7 +6,6 @@
 #include <fenv.h>
 
 #include "runtime/base/mix.h"
-#include "runtime/base/os.h"
 #include "runtime/runtime.h"
 #include "runtime/store/layout.h"
 

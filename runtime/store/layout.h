@@ -2,10 +2,6 @@
 #ifndef COVEY_RUNTIME_STORE_LAYOUT_H
 #define COVEY_RUNTIME_STORE_LAYOUT_H
 
-#include <covey/reflect.h>
-
-#include <string.h>
-
 #include "runtime/base/field.h"
 
 #define COVEY_MAX_NAME 255

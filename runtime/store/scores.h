@@ -5,8 +5,6 @@
 
 #include <covey/score.h>
 
-#include <stdatomic.h>
-
 typedef struct covey_score_entry {
     char *name;
     _Atomic uint64_t total;

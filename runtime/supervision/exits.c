@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/context.h"
 #include "runtime/deferred.h"
 #include "runtime/log.h"
 #include "runtime/mutate.h"

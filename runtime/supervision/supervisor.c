@@ -5,9 +5,7 @@
 
 #include <string.h>
 
-#include "runtime/context.h"
 #include "runtime/registry.h"
-#include "runtime/store/layout.h"
 #include "runtime/supervision/monitors.h"
 
 #define DEFAULT_MAX_RESTARTS 3

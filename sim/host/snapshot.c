@@ -6,7 +6,6 @@
 
 #include "runtime/snapshot/save.h"
 #include "sim/host/api.h"
-#include "sim/scenario/schema.h"
 #include "sim/world/goals.h"
 #include "sim/world/validate.h"
 

@@ -1,7 +1,6 @@
 /* Splits a table into cells and rows, once its delimiter and its columns are known. */
 #include "sim/io/csv.h"
 
-#include <string.h>
 #include <strings.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"

@@ -3,8 +3,6 @@
 #ifndef COVEY_SIM_IO_TEXT_FILE_H
 #define COVEY_SIM_IO_TEXT_FILE_H
 
-#include <covey/base.h>
-
 #include "sim/io/diagnostics.h"
 
 /* A reader looks this far down a file for a header that has a title above it. */

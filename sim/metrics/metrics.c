@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#include "runtime/base/os_locale.h"
 #include "sim/metrics/gauges.h"
 #include "sim/metrics/motion.h"
 #include "sim/metrics/spacing.h"

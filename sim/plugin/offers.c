@@ -1,7 +1,6 @@
 /* Checks what a host or a plugin offers, before any scenario relies on it. */
 #include "runtime/base/base.h"
 #include "runtime/store/layout.h"
-#include "sim/io/text_file.h"
 #include "sim/io/utf8.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"

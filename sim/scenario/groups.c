@@ -5,7 +5,6 @@
 
 #include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
-#include "sim/io/text_file.h"
 #include "sim/io/utf8.h"
 #include "sim/scenario/validate.h"
 

@@ -6,7 +6,6 @@
 #include "sim/io/yaml.h"
 #include "sim/map/raw.h"
 #include "sim/plugin/roles.h"
-#include "sim/scenario/events.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"
 #include "sim/scenario/set_event.h"

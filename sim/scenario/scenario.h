@@ -12,7 +12,6 @@
 #include <covey/covey.h>
 
 #include "actors/boid/counters.h"
-#include "actors/setup.h"
 #include "sim/io/yaml_tree.h"
 #include "sim/scenario/schedule.h"
 

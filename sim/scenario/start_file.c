@@ -13,7 +13,6 @@
 #include "sim/io/csv_dialect.h"
 #include "sim/io/lines.h"
 #include "sim/io/xyz.h"
-#include "sim/scenario/schema.h"
 #include "sim/scenario/validate.h"
 #include "sim/scenario/world.h"
 

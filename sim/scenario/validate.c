@@ -6,7 +6,6 @@
 
 #include "actors/models/model.h"
 #include "sim/io/number.h"
-#include "sim/scenario/schema.h"
 #include "sim/scenario/world.h"
 
 typedef struct check {

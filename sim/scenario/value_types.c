@@ -2,7 +2,6 @@
 #include "sim/scenario/value_types.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 
-#include "runtime/base/base.h"
 #include "runtime/log.h"
 #include "runtime/snapshot/playback.h"
 #include "sim/world/validate.h"

@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-#include "runtime/base/os.h"
 #include "runtime/base/os_file.h"
-#include "sim/plugin/roles.h"
 #include "sim/trace/capture_write.h"
 #include "sim/trace/metrics_channel.h"
 #include "sim/world/world.h"

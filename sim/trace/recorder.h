@@ -7,7 +7,6 @@
 
 #include "runtime/base/os.h"
 #include "runtime/snapshot/journal.h"
-#include "sim/trace/reader.h"
 #include "sim/trace/writer.h"
 
 typedef struct covey_capture_writer covey_capture_writer;

@@ -1,8 +1,6 @@
 /* Creates the MCAP channel of each topic, and decides which records get a chunk to themselves. */
 #include "sim/trace/writer.h"
 
-#include <covey/covey.h>
-
 #include <stdio.h>
 
 /* A record this large gets a chunk to itself, so that readers of other topics need not decompress

@@ -1,8 +1,6 @@
 /* Applies a scenario's events to a running world, and runs the ticks between them. */
 #include "sim/world/events.h"
 
-#include <string.h>
-
 #include "runtime/base/os_locale.h"
 #include "runtime/snapshot/journal.h"
 #include "sim/plugin/parameters.h"

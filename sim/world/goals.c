@@ -7,7 +7,6 @@
 #include "actors/boid/walls.h"
 #include "actors/map/breadth_first.h"
 #include "actors/map/clearance.h"
-#include "runtime/base/base.h"
 #include "runtime/log.h"
 
 /* To stay on the same side of a wall as its boids, a goal may be moved this many cells further than

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "runtime/base/os.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/view/html/page.h"
 #include "sim/cli/view/raster/map_image.h"

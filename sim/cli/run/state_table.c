@@ -10,7 +10,6 @@
 
 #include "runtime/base/field.h"
 #include "sim/cli/common/csv_writer.h"
-#include "sim/cli/common/number.h"
 #include "sim/cli/run/outputs.h"
 
 typedef struct column {

@@ -10,7 +10,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "sim/cli/common/output_file.h"
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/sweep/run_one.h"
 

@@ -6,7 +6,6 @@
 #include "runtime/base/os.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/process.h"
-#include "sim/cli/common/signals.h"
 #include "sim/cli/sweep/plan.h"
 #include "sim/cli/sweep/vary.h"
 

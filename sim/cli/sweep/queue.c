@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/base/os.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/sweep/partial_files.h"

@@ -12,7 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/cli/common/json_values.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/message_source.h"

@@ -2,7 +2,6 @@
 #include "sim/cli/trace/trace.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -2,11 +2,8 @@
 #include "sim/cli/view/viewer.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/common/output_file.h"
 #include "sim/cli/common/progress.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/common/warnings.h"

@@ -4,7 +4,6 @@
 
 #include <covey/bytes.h>
 
-#include <string.h>
 #include <zlib.h>
 
 uint32_t covey_mcap_crc(uint32_t crc, const void *data, size_t size)
