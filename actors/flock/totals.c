@@ -3,8 +3,6 @@
 
 #include "actors/angle.h"
 
-#define LOW_MASK ((1 << COVEY_LOW_BITS) - 1)
-
 void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sign)
 {
     totals->count += sign * other->count;
@@ -15,8 +13,8 @@ void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sig
     }
 }
 
-double covey_totals_offset(const covey_totals *totals, const covey_space *space, int axis,
-                           double from)
+/* Returns the shortest offset from the origin to the centre of mass, not snapped. */
+static double offset_to_centre(const covey_totals *totals, const covey_space *space, int axis)
 {
     const int64_t *sums = totals->position[axis];
     if (totals->count == 0 || axis >= space->axes)
@@ -25,17 +23,14 @@ double covey_totals_offset(const covey_totals *totals, const covey_space *space,
         if (sums[0] == 0 && sums[1] == 0)
             return 0;
         double centre = covey_turns_of((double)sums[0], (double)sums[1]) * space->size[axis];
-        return covey_space_offset(space, axis, from, centre + (centre < 0 ? space->size[axis] : 0));
+        return covey_space_offset(space, axis, 0, centre + (centre < 0 ? space->size[axis] : 0));
     }
-    /* Subtracting in integers keeps the offset exact however far the flock has drifted. */
-    int64_t quanta = covey_space_quanta(space, from);
-    double high = (double)(sums[0] - totals->count * (quanta >> COVEY_LOW_BITS));
-    double low = (double)(sums[1] - totals->count * (quanta & LOW_MASK));
-    return (high * (1 << COVEY_LOW_BITS) + low) * space->quantum / (double)totals->count;
+    return ((double)sums[0] * (1 << COVEY_LOW_BITS) + (double)sums[1]) * space->quantum /
+           (double)totals->count;
 }
 
 double covey_totals_centre(const covey_totals *totals, const covey_space *space, int axis)
 {
-    double centre = covey_space_snap(space, covey_totals_offset(totals, space, axis, 0));
+    double centre = covey_space_snap(space, offset_to_centre(totals, space, axis));
     return space->edges == COVEY_WRAP && centre < 0 ? centre + space->size[axis] : centre;
 }

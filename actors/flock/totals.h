@@ -23,9 +23,5 @@ void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sig
 /* Returns the centre of mass, snapped. On a wrapped axis it is the circular mean. It is 0 if there
  * is no centre. */
 double covey_totals_centre(const covey_totals *totals, const covey_space *space, int axis);
-/* Returns the shortest offset from a position to that centre, not snapped. It is 0 if there is no
- * centre. */
-double covey_totals_offset(const covey_totals *totals, const covey_space *space, int axis,
-                           double from);
 
 #endif
