@@ -20,7 +20,7 @@ libcovey_la_CPPFLAGS = $(library_cppflags)
 libcovey_la_SOURCES = $(runtime_sources) $(actor_sources) $(sim_sources)
 libcovey_la_LIBADD = $(noinst_LTLIBRARIES) $(LIBRARY_LIBS) -lm
 # dlclose must not unmap the code that an open world's threads are running.
-libcovey_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete
+libcovey_la_LDFLAGS = -version-info 1:0:1 -no-undefined -Wl,-z,nodelete
 pkginclude_HEADERS = $(public_headers)
 
 # The kernels are built again for each instruction set, and one is chosen at run time.

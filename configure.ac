@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([covey], [0.1.0])
+AC_INIT([covey], [0.2.0])
 AC_CONFIG_SRCDIR([runtime/tick.c])
 AC_CONFIG_AUX_DIR([autotools])
 AC_CONFIG_MACRO_DIR([autotools])

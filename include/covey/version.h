@@ -7,7 +7,7 @@
 #define COVEY_VERSION_H
 
 #define COVEY_VERSION_MAJOR 0
-#define COVEY_VERSION_MINOR 1
+#define COVEY_VERSION_MINOR 2
 #define COVEY_VERSION_PATCH 0
 
 /* Use this in an #if, around code that needs something which an earlier version lacks. */
