@@ -14,7 +14,9 @@
 #define BOIDS (GROUPS * GROUP_SIZE)
 #define EDITS 12
 #define TICKS_BETWEEN_EDITS 4
-enum { LAST_EDIT = EDITS * TICKS_BETWEEN_EDITS };
+enum {
+    LAST_EDIT = EDITS * TICKS_BETWEEN_EDITS
+};
 /* A line that passes a wall within this many cells may be judged either way. */
 #define SLACK 1e-5
 
