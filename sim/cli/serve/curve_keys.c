@@ -1,11 +1,12 @@
-/* `covey keygen`, and the reading of what it makes. */
+/* Reads CURVE keys, and makes them for `covey keygen`. */
 #include "sim/cli/serve/curve_keys.h"
-#include "sim/cli/common/command.h"
 
 #include <czmq.h>
 
+#include "sim/cli/common/command.h"
+
 #define KEY_TEXT_SIZE 41
-#define MOST_LINES 100
+#define MAX_LINES 100
 
 static exit_status need_curve(void)
 {
@@ -14,13 +15,14 @@ static exit_status need_curve(void)
                : report_error(STATUS_FAILED, "this system's libzmq was built without CURVE");
 }
 
-/* Finds `NAME = "KEY"`. czmq's own reader would print its complaints on standard output. */
+/* Finds the line `NAME = "KEY"`. czmq's own reader is not used, since it prints its errors on
+ * standard output. */
 static bool read_key(const char *path, const char *name, uint8_t *key)
 {
     FILE *file = fopen(path, "re");
     bool found = false;
     char line[256], word[16], text[KEY_TEXT_SIZE + 1];
-    for (int i = 0; file && !found && i < MOST_LINES && fgets(line, sizeof line, file); i++)
+    for (int i = 0; file && !found && i < MAX_LINES && fgets(line, sizeof line, file); i++)
         found = sscanf(line, " %15s = \"%41[!#-~]", word, text) == 2 && strcmp(word, name) == 0 &&
                 strlen(text) == KEY_TEXT_SIZE - 1 && zmq_z85_decode(key, text);
     if (file)
@@ -59,7 +61,7 @@ bool is_client_key_listed(const char *folder, const uint8_t *key)
     return found;
 }
 
-/* Never replaces a file, and a secret one is private from the moment that it exists. */
+/* This never replaces a file, and a secret key's file is private from the moment that it exists. */
 static exit_status save(const char *path, const char *public_key, const char *secret_key)
 {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, secret_key ? 0600 : 0666);

@@ -1,10 +1,11 @@
-/* The table of requests. */
+/* The table of requests, and the order in which they are answered. To add a request, write its
+ * handler, declare that in server.h and give it a row here. */
 #include "sim/cli/serve/server.h"
 
 static answer answer_help;
 
 /* clang-format off */
-static const request_type services[] = {
+static const request_type request_types[] = {
     {"help", answer_help, "", "", .help = "list the requests and their arguments"},
     {"info", answer_info, "", "", .help = "describe the world, and say where frames are published"},
     {"status", answer_status, "", "", .help = "give the hash, and whether the world is running"},
@@ -54,6 +55,8 @@ static const request_type services[] = {
 };
 /* clang-format on */
 
+/* ---- Checking a request against the table ---- */
+
 static size_t word_length(const char *words)
 {
     return strcspn(words, " ");
@@ -83,12 +86,13 @@ static void check_names(call *call)
                       (int)word_length(word), word);
 }
 
-void find_request_type(call *call)
+/* Sets the call's request_type and checks the names of its arguments, or gives it an error. */
+static void find_request_type(call *call)
 {
     const char *name = json_string_value(json_object_get(call->body, "request"));
-    for (size_t i = 0; name && i < COVEY_COUNT(services); i++)
-        if (strcmp(services[i].name, name) == 0)
-            call->request_type = &services[i];
+    for (size_t i = 0; name && i < COVEY_COUNT(request_types); i++)
+        if (strcmp(request_types[i].name, name) == 0)
+            call->request_type = &request_types[i];
     if (call->request_type)
         check_names(call);
     else if (name)
@@ -111,12 +115,97 @@ static void answer_help(server *server, call *call)
     (void)server;
     reply *reply = &call->reply;
     covey_json_begin_object(&reply->json, "requests");
-    for (size_t i = 0; i < COVEY_COUNT(services); i++) {
-        covey_json_begin_object(&reply->json, services[i].name);
-        covey_json_string(&reply->json, "help", services[i].help);
-        write_words(&reply->json, "needs", services[i].needs);
-        write_words(&reply->json, "takes", services[i].takes);
+    for (size_t i = 0; i < COVEY_COUNT(request_types); i++) {
+        covey_json_begin_object(&reply->json, request_types[i].name);
+        covey_json_string(&reply->json, "help", request_types[i].help);
+        write_words(&reply->json, "needs", request_types[i].needs);
+        write_words(&reply->json, "takes", request_types[i].takes);
         covey_json_end(&reply->json);
     }
     covey_json_end(&reply->json);
+}
+
+/* ---- The order of answering ---- */
+
+#define MAX_WAITING_BYTES ((size_t)256 << 20)
+
+/* Each client's requests are answered in order, and only one step runs at a time. `ahead` is how
+ * many of the waiting requests came before this one. */
+static bool must_wait(const server *server, const call *call, size_t ahead)
+{
+    if (server->stepping && (call_is_from_same_client(call, server->stepping) ||
+                             (call->request_type && call->request_type->runs_ticks)))
+        return true;
+    for (size_t i = 0; i < ahead; i++)
+        if (call_is_from_same_client(call, server->waiting[i]))
+            return true;
+    return false;
+}
+
+static void serve_call(server *server, call *call)
+{
+    if (server->is_quitting)
+        call_fail(call, "busy", "the server is stopping");
+    if (!call->error_kind && call->request_type->adds)
+        memory_limit_check(&server->memory_limit, call, 0);
+    if (!call->error_kind)
+        call->request_type->answer(server, call);
+    if (server->stepping == call)
+        run_due_ticks(server, TURN_SECONDS);
+    else
+        call_finish(call, server->sockets.requests.socket);
+}
+
+static void serve_waiting(server *server, double end)
+{
+    for (size_t i = 0; i < server->waiting_count && clock_seconds() < end;) {
+        call *call = server->waiting[i];
+        if (must_wait(server, call, i)) {
+            i++;
+            continue;
+        }
+        server->waiting_count--;
+        server->waiting_bytes -= call->size;
+        for (size_t j = i; j < server->waiting_count; j++)
+            server->waiting[j] = server->waiting[j + 1];
+        serve_call(server, call);
+    }
+}
+
+static void serve_or_queue(server *server, call *call)
+{
+    find_request_type(call);
+    if (!must_wait(server, call, server->waiting_count)) {
+        serve_call(server, call);
+    } else if (server->waiting_count < MAX_WAITING &&
+               server->waiting_bytes + call->size <= MAX_WAITING_BYTES) {
+        server->waiting[server->waiting_count++] = call;
+        server->waiting_bytes += call->size;
+    } else {
+        call_fail(call, "busy", "too many requests are waiting for a step to end; send it again");
+        serve_call(server, call);
+    }
+}
+
+void serve_requests(server *server)
+{
+    zsock_t *socket = server->sockets.requests.socket;
+    serve_waiting(server, clock_seconds() + TURN_SECONDS);
+    /* Once a step has ended, the waiting requests go before any new ones. */
+    if (server->waiting_count && !server->stepping)
+        return;
+    for (double end = clock_seconds() + TURN_SECONDS;
+         !server->is_quitting && clock_seconds() < end && (zsock_events(socket) & ZMQ_POLLIN);) {
+        zmsg_t *message = zmsg_recv(socket);
+        call *call = message ? call_new(server->world, &message) : NULL;
+        if (call)
+            serve_or_queue(server, call);
+    }
+}
+
+void refuse_waiting_requests(server *server)
+{
+    server->is_quitting = true;
+    stop_running(server);
+    serve_waiting(server, INFINITY);
 }

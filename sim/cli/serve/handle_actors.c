@@ -1,11 +1,11 @@
-/* Requests about any actor, a plugin's included, by way of its layouts. */
+/* Handles the requests that work on any actor, even a plugin's, by way of its layouts. */
 #include <float.h>
 #include <inttypes.h>
 
 #include "runtime/base/field.h"
 #include "sim/cli/serve/server.h"
 
-static bool did_in_runtime(call *call, covey_status status)
+static bool call_check_runtime(call *call, covey_status status)
 {
     return call_check(call, status, covey_runtime_error(covey_world_runtime(call->world)));
 }
@@ -47,7 +47,7 @@ void answer_crash(server *server, call *call)
 {
     covey_id id = actor_in(argument_of(call, "actor"));
     if (check_alive(call, id))
-        did_in_runtime(call, covey_runtime_crash(covey_world_runtime(server->world), id));
+        call_check_runtime(call, covey_runtime_crash(covey_world_runtime(server->world), id));
 }
 
 /* ---- Messages from JSON ---- */
@@ -71,7 +71,7 @@ static covey_blob words_in(argument list)
     covey_blobs *blobs = covey_runtime_blobs(covey_world_runtime(call->world));
     covey_blob blob = call->error_kind ? 0 : covey_blob_of_words(blobs, words, count);
     if (!blob)
-        call_fail(call, "memory", "the server is out of memory");
+        call_out_of_memory(call);
     free(words);
     return blob;
 }
@@ -150,21 +150,23 @@ static void read_record(argument fields, const covey_layout *type, unsigned char
     }
 }
 
-/* These would fail the next step, and one client's slip should not end the run for all. */
+/* Stopping one of the actors listed here would fail the next step, and one client's mistake should
+ * not end the run for everyone. */
 static const covey_layout *stop_for(call *call, covey_id to)
 {
-    static const char *const standing[] = {"map", "tally", "navigator"};
+    static const char *const essential[] = {"map", "tally", "navigator"};
     const covey_runtime *runtime = covey_world_runtime(call->world);
     const char *kind = covey_runtime_kind_name(runtime, to);
     char name[COVEY_NAME_ROOM];
-    for (size_t i = 0; kind && i < COVEY_COUNT(standing); i++)
-        if (strcmp(kind, standing[i]) == 0)
+    for (size_t i = 0; kind && i < COVEY_COUNT(essential); i++)
+        if (strcmp(kind, essential[i]) == 0)
             call_fail(call, "argument", "%s cannot be stopped: the world cannot do without it",
                       covey_runtime_name(runtime, to, name, sizeof name));
     return call->error_kind ? NULL : &covey_stop_type;
 }
 
-/* Types of two behaviours may share a name, so the receiver's own comes first. */
+/* Finds a message type by name. Two behaviours may have types of the same name, so one that the
+ * receiver handles is preferred. */
 static const covey_layout *type_for(call *call, covey_id to, const char *name)
 {
     const covey_runtime *runtime = covey_world_runtime(call->world);
@@ -192,7 +194,7 @@ void answer_send(server *server, call *call)
     if (record)
         read_record(argument_of(call, "fields"), type, record);
     if (!call->error_kind)
-        did_in_runtime(call,
-                       covey_runtime_send(covey_world_runtime(server->world), to, type, record));
+        call_check_runtime(
+            call, covey_runtime_send(covey_world_runtime(server->world), to, type, record));
     free(record);
 }

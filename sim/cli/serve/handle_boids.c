@@ -1,10 +1,7 @@
-/* Requests about boids and the flock. */
-#include "sim/cli/serve/handle_boids.h"
-
-#include "runtime/base/field.h"
+/* Handles the requests about boids and the flock. */
 #include "sim/cli/serve/server.h"
 
-#define MOST_SCATTERED 1000000
+#define MAX_SCATTERED 1000000
 
 static uint64_t tag_in(call *call)
 {
@@ -17,7 +14,7 @@ void answer_boids(server *server, call *call)
     if (boid_buffer_read_all(&server->boid_buffer, server->world))
         boid_buffer_write(&server->boid_buffer, as_binary, &call->reply);
     else
-        call_fail(call, "memory", "the server is out of memory");
+        call_out_of_memory(call);
 }
 
 static bool read_boid(call *call, covey_id *id, covey_boid_info *boid)
@@ -64,7 +61,7 @@ void answer_scatter(server *server, call *call)
 {
     double numbers[2][3];
     uint32_t group = group_in(argument_of(call, "group"));
-    size_t count = whole_in(argument_of(call, "count"), 1, MOST_SCATTERED, 1);
+    size_t count = whole_in(argument_of(call, "count"), 1, MAX_SCATTERED, 1);
     const double *corner = vector_in(argument_of(call, "corner"), numbers[0]);
     const double *size = vector_in(argument_of(call, "size"), numbers[1]);
     memory_limit_check(&server->memory_limit, call, count);
@@ -75,7 +72,8 @@ void answer_scatter(server *server, call *call)
         covey_json_whole(&call->reply.json, "first", covey_number_of(first));
 }
 
-/* The library checks each change as it makes it, so the first that it refuses ends the request. */
+/* The library checks each change as it makes it. So the first change that it refuses ends the
+ * request, and those before it stay. */
 void answer_change(server *server, call *call)
 {
     covey_world *world = server->world;
@@ -90,14 +88,14 @@ void answer_change(server *server, call *call)
     uint64_t tag = tag_in(call);
     covey_id id;
     covey_boid_info boid;
-    bool is_well = read_boid(call, &id, &boid);
-    if (is_well && (position || velocity))
-        is_well = call_check_world(call, covey_world_move_boid(world, id, position, velocity));
-    if (is_well && goal.value)
-        is_well = call_check_world(call, covey_world_set_boid_goal(world, id, new_goal));
-    if (is_well && speed.value)
-        is_well = call_check_world(call, covey_world_set_boid_speed(world, id, new_speed));
-    if (is_well && argument_of(call, "tag").value)
+    bool is_ok = read_boid(call, &id, &boid);
+    if (is_ok && (position || velocity))
+        is_ok = call_check_world(call, covey_world_move_boid(world, id, position, velocity));
+    if (is_ok && goal.value)
+        is_ok = call_check_world(call, covey_world_set_boid_goal(world, id, new_goal));
+    if (is_ok && speed.value)
+        is_ok = call_check_world(call, covey_world_set_boid_speed(world, id, new_speed));
+    if (is_ok && argument_of(call, "tag").value)
         call_check_world(call, covey_world_set_boid_tag(world, id, tag));
 }
 
@@ -149,119 +147,11 @@ void answer_within(server *server, call *call)
                                                                              group, NULL, &found)))
         return;
     if (!boid_buffer_reserve(boid_buffer, world, found < limit ? found : limit))
-        call_fail(call, "memory", "the server is out of memory");
+        call_out_of_memory(call);
     else if (call_check_world(call, covey_world_boids_within(world, centre, radius, group,
                                                              &boid_buffer->arrays, &found))) {
         boid_buffer->count = boid_buffer->arrays.capacity;
         covey_json_whole(&call->reply.json, "found", found);
         boid_buffer_write(boid_buffer, as_binary, &call->reply);
     }
-}
-
-bool boid_buffer_reserve(boid_buffer *boid_buffer, const covey_world *world, size_t count)
-{
-    boid_buffer->count = 0;
-    boid_buffer->dimensions = covey_world_dimensions(world);
-    size_t numbers = count * boid_buffer->dimensions;
-    /* The arrays of eight-byte items come first, so that all are aligned. */
-    if (!covey_reserve(NULL, &boid_buffer->memory, &boid_buffer->capacity,
-                       20 * count + 12 * numbers + 1, 1))
-        return false;
-    covey_boid_arrays *arrays = &boid_buffer->arrays;
-    *arrays = (covey_boid_arrays){sizeof *arrays, count, .ids = (covey_id *)boid_buffer->memory};
-    arrays->tags = arrays->ids + count;
-    arrays->positions = (double *)(arrays->tags + count);
-    arrays->velocities = (float *)(arrays->positions + numbers);
-    arrays->groups = (uint32_t *)(arrays->velocities + numbers);
-    return true;
-}
-
-bool boid_buffer_read_all(boid_buffer *boid_buffer, covey_world *world)
-{
-    size_t count;
-    return covey_world_count_boids(world, &count) == COVEY_OK &&
-           boid_buffer_reserve(boid_buffer, world, count) &&
-           covey_world_read_boids(world, COVEY_NOBODY, &boid_buffer->arrays, &boid_buffer->count) ==
-               COVEY_OK;
-}
-
-void boid_buffer_clear(boid_buffer *boid_buffer)
-{
-    covey_release(NULL, boid_buffer->memory);
-}
-
-typedef struct column {
-    const char *name;
-    const void *items;
-    covey_field_type type;
-    size_t width; /* items for each boid */
-} column;
-
-/* Mail can make a velocity overflow, and then it is written as null. */
-static void write_item(covey_json *json, const column *column, size_t index)
-{
-    if (column->type == COVEY_F64)
-        covey_json_double(json, NULL, ((const double *)column->items)[index]);
-    else if (column->type == COVEY_F32)
-        covey_json_float(json, NULL, ((const float *)column->items)[index]);
-    else if (column->type == COVEY_U32)
-        covey_json_whole(json, NULL, ((const uint32_t *)column->items)[index]);
-    else
-        covey_json_whole(json, NULL, ((const uint64_t *)column->items)[index]);
-}
-
-static void write_column(reply *reply, const column *column, size_t count)
-{
-    covey_json *json = &reply->json;
-    covey_json_begin_array(json, column->name);
-    for (size_t boid = 0; boid < count; boid++) {
-        if (column->width > 1)
-            covey_json_begin_array(json, NULL);
-        for (size_t i = 0; i < column->width; i++)
-            write_item(json, column, boid * column->width + i);
-        if (column->width > 1)
-            covey_json_end(json);
-    }
-    covey_json_end(json);
-}
-
-static void attach_column(reply *reply, const column *column, size_t count)
-{
-    size_t size = covey_field_width(column->type);
-    bool is_float = covey_type_is_real(column->type);
-    char type[] = {COVEY_LITTLE_ENDIAN ? '<' : '>', is_float ? 'f' : 'u', (char)('0' + size), 0};
-    double shape[] = {(double)count, (double)column->width};
-    covey_json_begin_object(&reply->json, NULL);
-    covey_json_string(&reply->json, "name", column->name);
-    covey_json_string(&reply->json, "type", type);
-    json_write_vector(&reply->json, "shape", shape, column->width > 1 ? 2 : 1);
-    covey_json_end(&reply->json);
-    reply_attach(reply, column->items, count * column->width * size);
-}
-
-void boid_buffer_write(const boid_buffer *boid_buffer, bool as_binary, reply *reply)
-{
-    const covey_boid_arrays *arrays = &boid_buffer->arrays;
-    uint32_t *numbers = malloc((boid_buffer->count + 1) * sizeof *numbers);
-    if (!numbers) {
-        reply->json.text.failed = true;
-        return;
-    }
-    for (size_t i = 0; i < boid_buffer->count; i++)
-        numbers[i] = covey_number_of(arrays->ids[i]);
-    const column columns[] = {
-        {"boids", numbers, COVEY_U32, 1},
-        {"groups", arrays->groups, COVEY_U32, 1},
-        {"positions", arrays->positions, COVEY_F64, boid_buffer->dimensions},
-        {"velocities", arrays->velocities, COVEY_F32, boid_buffer->dimensions},
-        {"tags", arrays->tags, COVEY_U64, 1},
-    };
-    covey_json_whole(&reply->json, "count", boid_buffer->count);
-    if (as_binary)
-        covey_json_begin_array(&reply->json, "arrays");
-    for (size_t i = 0; i < COVEY_COUNT(columns); i++)
-        (as_binary ? attach_column : write_column)(reply, &columns[i], boid_buffer->count);
-    if (as_binary)
-        covey_json_end(&reply->json);
-    free(numbers);
 }

@@ -1,7 +1,9 @@
-/* Requests about the map and the ways across it. */
+/* Handles the requests about the map, and about routes across it. */
 #include "sim/cli/serve/server.h"
 
-#define MOST_CELLS_IN_JSON ((size_t)1 << 22)
+#define MAX_CELLS_IN_JSON ((size_t)1 << 22)
+
+/* ---- Reading and editing cells ---- */
 
 static void write_rows(covey_json *json, const char *key, const uint8_t *cells,
                        covey_rectangle area)
@@ -25,7 +27,7 @@ void answer_cells(server *server, call *call)
     covey_rectangle area = given.value ? rectangle_in(given)
                                        : (covey_rectangle){0, 0, info.map_width, info.map_height};
     size_t count = (size_t)area.width * area.height;
-    if (!as_binary && count > MOST_CELLS_IN_JSON)
+    if (!as_binary && count > MAX_CELLS_IN_JSON)
         call_fail(call, "argument", "%zu cells are too many for JSON; add \"binary\": true", count);
     uint8_t *cells = call_allocate(call, count, 1);
     if (!call->error_kind &&
@@ -93,6 +95,8 @@ void answer_edit(server *server, call *call)
         argument_refuse(argument_of(call, "action"), "\"block\", \"open\", \"cost\" or \"paste\"");
 }
 
+/* ---- Routes ---- */
+
 static covey_entrance entrance_in(argument entry)
 {
     argument group = {entry.call, "group", json_object_get(entry.value, "group")};
@@ -104,15 +108,15 @@ static covey_entrance entrance_in(argument entry)
     return (covey_entrance){point[0], point[1], group_in(group)};
 }
 
-static void tell_verdict(reply *reply, const covey_cut_off *verdict)
+static void write_cut_off(reply *reply, const covey_cut_off *cut_off)
 {
-    covey_json_bool(&reply->json, "anyone", verdict->anyone);
-    covey_json_whole(&reply->json, "boids", verdict->boids);
-    covey_json_whole(&reply->json, "entrances", verdict->entrances);
-    if (verdict->boids)
-        covey_json_whole(&reply->json, "first_boid", covey_number_of(verdict->first_boid));
-    if (verdict->entrances)
-        covey_json_whole(&reply->json, "first_entrance", verdict->first_entrance);
+    covey_json_bool(&reply->json, "anyone", cut_off->anyone);
+    covey_json_whole(&reply->json, "boids", cut_off->boids);
+    covey_json_whole(&reply->json, "entrances", cut_off->entrances);
+    if (cut_off->boids)
+        covey_json_whole(&reply->json, "first_boid", covey_number_of(cut_off->first_boid));
+    if (cut_off->entrances)
+        covey_json_whole(&reply->json, "first_entrance", cut_off->first_entrance);
 }
 
 void answer_would_cut_off(server *server, call *call)
@@ -126,10 +130,10 @@ void answer_would_cut_off(server *server, call *call)
     for (size_t i = 0; i < entrance_count && !call->error_kind; i++)
         entrances[i] = entrance_in(item_of(entrance_list, i));
     covey_wall_proposal proposal = {sizeof proposal, walls, wall_count, entrances, entrance_count};
-    covey_cut_off verdict = {.struct_size = sizeof verdict};
+    covey_cut_off cut_off = {.struct_size = sizeof cut_off};
     if (!call->error_kind &&
-        call_check_world(call, covey_world_would_cut_off(server->world, &proposal, &verdict)))
-        tell_verdict(&call->reply, &verdict);
+        call_check_world(call, covey_world_would_cut_off(server->world, &proposal, &cut_off)))
+        write_cut_off(&call->reply, &cut_off);
     free(walls);
     free(entrances);
 }

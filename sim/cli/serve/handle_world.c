@@ -1,4 +1,4 @@
-/* Requests about the world as a whole. */
+/* Handles the requests about the world as a whole, and about the server itself. */
 #include "sim/cli/run/stats.h"
 #include "sim/cli/serve/server.h"
 
@@ -36,7 +36,8 @@ void answer_info(server *server, call *call)
     }
 }
 
-/* Each comes once, however often it is named. Returns how many there are. */
+/* Finds the indexes of the metrics that are named, or of the usual ones, and returns how many there
+ * are. A metric that is named twice is listed once. */
 static size_t choose_metrics(argument names, size_t *indexes, size_t room)
 {
     call *call = names.call;
@@ -89,13 +90,14 @@ void answer_stats(server *server, call *call)
     write_stats(&call->reply.json, "stats", runtime);
 }
 
-/* KEY=VALUE, to be freed. JSON is YAML, so the value needs no other translation. */
+/* Returns KEY=VALUE, which the caller must free. JSON is valid YAML, so the value needs no
+ * translation. */
 static char *assignment_of(call *call, const char *key, const json_t *value)
 {
     char *text = json_dumps(value, JSON_ENCODE_ANY), *assignment = NULL;
     if (!text || asprintf(&assignment, "%s=%s", key, text) < 0) {
         assignment = NULL;
-        call_fail(call, "memory", "the server is out of memory");
+        call_out_of_memory(call);
     }
     free(text);
     return assignment;
@@ -143,4 +145,31 @@ void answer_restore(server *server, call *call)
         server->has_failed = false;
         publish_frame(server);
     }
+}
+
+void answer_quit(server *server, call *call)
+{
+    server->is_quitting = true;
+    json_write_hash(&call->reply.json, "hash", covey_world_hash(server->world));
+}
+
+void answer_status(server *server, call *call)
+{
+    reply *reply = &call->reply;
+    size_t count = 0;
+    call_check_world(call, covey_world_count_boids(server->world, &count));
+    json_write_hash(&reply->json, "hash", covey_world_hash(server->world));
+    covey_json_whole(&reply->json, "count", count);
+    covey_json_bool(&reply->json, "running", server->is_running);
+    covey_json_whole(&reply->json, "late_frames", server->pacer.late);
+    if (server->has_failed)
+        covey_json_string(&reply->json, "failure", server->failure.message);
+}
+
+void answer_events(server *server, call *call)
+{
+    event_log *event_log = &server->event_log;
+    event_log_add_warnings(event_log, server->world);
+    uint64_t from = whole_in(argument_of(call, "from"), 0, event_log->next, event_log->oldest);
+    event_log_write(event_log, from, &call->reply);
 }

@@ -1,3 +1,4 @@
+/* Measures the process's resident memory, and compares it with the server's limit. */
 #include "sim/cli/serve/memory_limit.h"
 
 #include <inttypes.h>
@@ -6,13 +7,14 @@
 #include "sim/cli/common/process.h"
 
 #define MEGABYTE 1000000
-/* In a tick, with its mail. Between ticks it takes far less, so measuring would come too late. */
-#define BYTES_A_BOID 250
-/* Room for the largest request, and a reply. */
+/* What a boid takes during a tick, with its mail. It takes far less between ticks, so measuring
+ * alone would notice too many boids too late. */
+#define BYTES_PER_BOID 250
+/* This leaves room for the largest request and a reply. */
 #define MARGIN ((uint64_t)512 << 20)
 #define SECONDS_BETWEEN_MEASURES 0.02
 
-/* 0 where the system does not say. */
+/* Returns 0 if the system does not say. */
 static uint64_t resident_bytes(void)
 {
     char text[128] = "";
@@ -25,7 +27,7 @@ static uint64_t resident_bytes(void)
     return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
-/* What the C library keeps of freed memory is not held against the clients. */
+/* Freed memory that the C library is keeping should not count against the clients. */
 static uint64_t measure(const memory_limit *memory_limit)
 {
     uint64_t held = resident_bytes();
@@ -40,7 +42,7 @@ memory_limit memory_limit_of(uint64_t megabytes)
 {
     uint64_t available = covey_memory_limit();
     uint64_t limit = megabytes ? megabytes * MEGABYTE : available / 2;
-    /* In a small container the server must hang up before the kernel would kill it. */
+    /* In a small container, the server must drop its clients before the kernel kills it. */
     uint64_t spare = available > limit ? (available - limit) / 2 : MARGIN;
     return (memory_limit){limit, .margin = spare < MARGIN ? spare : MARGIN,
                           .least = resident_bytes()};
@@ -50,7 +52,7 @@ void memory_limit_check(const memory_limit *memory_limit, call *call, uint64_t m
 {
     const covey_world *world = call->world;
     uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
-    bool is_crowded = more_boids && (boids + more_boids) * BYTES_A_BOID > memory_limit->limit;
+    bool is_crowded = more_boids && (boids + more_boids) * BYTES_PER_BOID > memory_limit->limit;
     if (memory_limit->limit && (is_crowded || memory_limit->held > memory_limit->limit))
         call_fail(call, "memory",
                   "the server may hold %" PRIu64 " MB, which leaves no room for %s; remove some "
@@ -64,7 +66,7 @@ bool memory_limit_is_overrun(memory_limit *memory_limit)
         return false;
     memory_limit->held = measure(memory_limit);
     memory_limit->measured_at = clock_seconds();
-    /* A world that is over the limit by itself is no reason to hang up again and again. */
+    /* If the world alone is over the limit, dropping the clients again and again would not help. */
     uint64_t usual =
         memory_limit->least > memory_limit->limit ? memory_limit->least : memory_limit->limit;
     bool is_overrun = memory_limit->held > usual + memory_limit->margin;

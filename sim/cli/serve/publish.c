@@ -1,11 +1,8 @@
-/* Publishes the world, in each form that someone has subscribed to. */
-#include "sim/cli/serve/publish.h"
-
-#include <inttypes.h>
-
+/* Publishes frames of the world, on each topic that a client has subscribed to. Every frame has the
+ * tick and the latest events. The topics "json" and "binary" also have all the boids. */
 #include "sim/cli/serve/server.h"
 
-#define MOST_SUBSCRIPTIONS_AT_ONCE 64
+#define MAX_SUBSCRIPTIONS_PER_TURN 64
 
 enum {
     TICK_TOPIC,
@@ -14,7 +11,7 @@ enum {
 };
 static const char *const topics[TOPIC_COUNT] = {"tick", "json", "binary"};
 
-/* `events_from` is where the frame's events begin in the chronicle. */
+/* `events_from` is the number of the frame's first event in the event log. */
 static void publish(server *server, size_t topic, uint64_t events_from)
 {
     reply frame;
@@ -41,154 +38,26 @@ void publish_frame(server *server)
 void take_subscriptions(server *server)
 {
     void *socket = zsock_resolve(server->sockets.frames.socket);
-    bool has_newcomer[TOPIC_COUNT] = {false};
-    for (int taken = 0; taken < MOST_SUBSCRIPTIONS_AT_ONCE; taken++) {
-        /* 1 to subscribe, or 0 when the last to want a prefix has gone; then the prefix. */
-        char news[16];
-        int size = zmq_recv(socket, news, sizeof news, ZMQ_DONTWAIT);
+    bool has_new_subscriber[TOPIC_COUNT] = {false};
+    for (int taken = 0; taken < MAX_SUBSCRIPTIONS_PER_TURN; taken++) {
+        /* An XPUB socket gives a byte and then a prefix of a topic. The byte is 1 for a new
+         * subscriber, or 0 when the last subscriber to that prefix has gone. */
+        char change[16];
+        int size = zmq_recv(socket, change, sizeof change, ZMQ_DONTWAIT);
         if (size < 0)
             break;
         size_t length = (size_t)size - 1;
         for (size_t topic = 0; size > 0 && topic < TOPIC_COUNT; topic++) {
-            if (length > strlen(topics[topic]) || memcmp(news + 1, topics[topic], length) != 0)
+            if (length > strlen(topics[topic]) || memcmp(change + 1, topics[topic], length) != 0)
                 continue;
-            if (news[0] == 1)
+            if (change[0] == 1)
                 server->subscriptions[topic] |= 1U << length;
-            else if (news[0] == 0)
+            else if (change[0] == 0)
                 server->subscriptions[topic] &= ~(1U << length);
-            has_newcomer[topic] |= news[0] == 1;
+            has_new_subscriber[topic] |= change[0] == 1;
         }
     }
     for (size_t topic = 0; topic < TOPIC_COUNT; topic++)
-        if (has_newcomer[topic])
+        if (has_new_subscriber[topic])
             publish(server, topic, server->event_log.next);
-}
-
-#define MOST_BYTES ((size_t)16 << 20)
-
-static void describe_boid(covey_json *out, covey_world *world, const covey_step_event *event)
-{
-    covey_json_whole(out, "boid", covey_number_of(event->actor));
-    covey_json_whole(out, "group", event->group);
-    covey_json_whole(out, "tag", event->tag);
-    json_write_vector(out, "position", event->position, covey_world_dimensions(world));
-    if (event->kind == COVEY_EVENT_CAUGHT)
-        covey_json_whole(out, "hunter", covey_number_of(event->other));
-}
-
-static void describe_path(covey_json *out, covey_world *world, const covey_step_event *event)
-{
-    json_write_id(out, "path", covey_world_runtime(world), event->actor);
-    covey_json_whole(out, "tag", event->tag);
-    covey_json_bool(out, "found", event->found);
-    json_write_lossless(out, "length", event->length);
-    covey_json_begin_array(out, "cells");
-    for (size_t i = 0; i < event->cell_count; i++)
-        json_write_cell(out, NULL, event->cells[i]);
-    covey_json_end(out);
-}
-
-static void describe_mail(covey_json *out, covey_world *world, const covey_step_event *event)
-{
-    covey_runtime *runtime = covey_world_runtime(world);
-    json_write_id(out, "actor", runtime, event->actor);
-    covey_json_string(out, "type", event->type->name);
-    json_write_record(out, "fields", runtime, event->type, event->data);
-}
-
-static void describe(covey_json *out, covey_world *world, const covey_step_event *event)
-{
-    static const struct {
-        const char *name;
-        void (*describe)(covey_json *out, covey_world *world, const covey_step_event *event);
-    } kinds[] = {
-        [COVEY_EVENT_MAIL] = {"mail", describe_mail},
-        [COVEY_EVENT_ARRIVED] = {"arrived", describe_boid},
-        [COVEY_EVENT_CAUGHT] = {"caught", describe_boid},
-        [COVEY_EVENT_PATH] = {"path", describe_path},
-        [COVEY_EVENT_RESTARTED] = {"restarted", describe_mail},
-        [COVEY_EVENT_REMOVED] = {"removed", describe_boid},
-        [COVEY_EVENT_UNREACHABLE] = {"unreachable", describe_boid},
-    };
-    size_t kind = event->kind < COVEY_COUNT(kinds) ? event->kind : COVEY_EVENT_MAIL;
-    covey_json_begin_object(out, NULL);
-    covey_json_string(out, "event", kinds[kind].name);
-    covey_json_whole(out, "tick", event->tick);
-    kinds[kind].describe(out, world, event);
-    covey_json_end(out);
-}
-
-static void forget_oldest(event_log *event_log)
-{
-    char *event = event_log->events[event_log->oldest++ % EVENT_LOG_LENGTH];
-    event_log->bytes -= event ? strlen(event) : 0;
-    free(event);
-}
-
-/* Takes the event that is in `text`, and empties that for the next. */
-static void append(event_log *event_log, covey_buffer *text)
-{
-    while (event_log->next - event_log->oldest == EVENT_LOG_LENGTH || event_log->bytes > MOST_BYTES)
-        forget_oldest(event_log);
-    char *event = text->failed ? NULL : strndup((const char *)text->bytes, text->size);
-    event_log->events[event_log->next++ % EVENT_LOG_LENGTH] = event;
-    event_log->bytes += event ? text->size : 0;
-    text->size = 0;
-}
-
-void event_log_add_warnings(event_log *event_log, const covey_world *world)
-{
-    warning_list *warnings = &event_log->new_warnings;
-    covey_json out = {0};
-    for (size_t i = 0; i < warnings->count; i++) {
-        covey_json_begin_object(&out, NULL);
-        covey_json_string(&out, "event", "warning");
-        covey_json_whole(&out, "tick", covey_world_tick(world));
-        covey_json_string(&out, "message", warnings->lines[i]);
-        covey_json_whole(&out, "omitted", i + 1 < warnings->count ? 0 : warnings->omitted);
-        covey_json_end(&out);
-        append(event_log, &out.text);
-    }
-    warnings->count = 0;
-    warnings->omitted = 0;
-    covey_json_clear(&out);
-}
-
-void event_log_add_step(event_log *event_log, covey_world *world)
-{
-    const covey_step_event *events;
-    size_t count;
-    if (covey_world_events(world, &events, &count) != COVEY_OK) {
-        warning("the events of tick %" PRIu64 " are lost: %s", covey_world_tick(world),
-                covey_world_error(world)->message);
-        count = 0;
-    }
-    covey_json out = {0};
-    for (size_t i = 0; i < count; i++) {
-        describe(&out, world, &events[i]);
-        append(event_log, &out.text);
-    }
-    covey_json_clear(&out);
-    event_log_add_warnings(event_log, world);
-}
-
-void event_log_clear(event_log *event_log)
-{
-    while (event_log->oldest < event_log->next)
-        forget_oldest(event_log);
-}
-
-void event_log_write(const event_log *event_log, uint64_t from, reply *reply)
-{
-    uint64_t missed = from < event_log->oldest ? event_log->oldest - from : 0;
-    covey_json_begin_array(&reply->json, "events");
-    for (uint64_t number = from + missed; number < event_log->next; number++) {
-        const char *event = event_log->events[number % EVENT_LOG_LENGTH];
-        missed += !event;
-        if (event)
-            covey_json_raw(&reply->json, NULL, event);
-    }
-    covey_json_end(&reply->json);
-    covey_json_whole(&reply->json, "next_event", event_log->next);
-    covey_json_whole(&reply->json, "missed_events", missed);
 }

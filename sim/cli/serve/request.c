@@ -1,3 +1,4 @@
+/* Parses a request, reads its arguments without trusting any of them, and sends its reply. */
 #include "sim/cli/serve/request.h"
 
 #include <inttypes.h>
@@ -5,7 +6,9 @@
 
 #include "sim/cli/common/warnings.h"
 
-#define LONGEST_REQUEST ((size_t)1 << 20)
+#define MAX_REQUEST_BYTES ((size_t)1 << 20)
+
+/* ---- Replies ---- */
 
 void reply_init(reply *reply)
 {
@@ -13,7 +16,7 @@ void reply_init(reply *reply)
     covey_json_begin_object(&reply->json, NULL);
 }
 
-/* zmsg_addmem would abort if there were no room. */
+/* This stands in for zmsg_addmem, which aborts if there is no memory. */
 static bool add_part(zmsg_t *message, const void *bytes, size_t size)
 {
     zframe_t *part = zframe_new(bytes, size);
@@ -61,6 +64,11 @@ void call_fail(call *call, const char *kind, const char *format, ...)
     va_end(arguments);
 }
 
+void call_out_of_memory(call *call)
+{
+    call_fail(call, "memory", "the server is out of memory");
+}
+
 bool call_check(call *call, covey_status status, const covey_error *error)
 {
     bool is_argument = status == COVEY_ERROR_ARGUMENT || status == COVEY_ERROR_INPUT;
@@ -83,13 +91,14 @@ void *call_allocate(call *call, size_t count, size_t size)
 {
     void *room = calloc(count + 1, size);
     if (!room)
-        call_fail(call, "memory", "the server is out of memory");
+        call_out_of_memory(call);
     return room;
 }
 
-/* ---- Coming and going ---- */
+/* ---- Starting and finishing a call ---- */
 
-/* REQ sockets and proxies end their envelopes with an empty part. A DEALER need not. */
+/* Counts the parts that route the reply. REQ sockets and proxies end those with an empty part, but
+ * a DEALER need not. */
 static size_t envelope_parts(zmsg_t *message)
 {
     size_t count = 1;
@@ -105,9 +114,9 @@ static void parse(call *call, zframe_t *text)
 {
     size_t size = text ? zframe_size(text) : 0;
     json_error_t error;
-    if (size > LONGEST_REQUEST)
-        call_fail(call, "request", "a request's JSON may have %zu bytes, not %zu", LONGEST_REQUEST,
-                  size);
+    if (size > MAX_REQUEST_BYTES)
+        call_fail(call, "request", "a request's JSON may have %zu bytes, not %zu",
+                  MAX_REQUEST_BYTES, size);
     else if (!(call->body = json_loadb(size ? (const char *)zframe_data(text) : "", size,
                                        JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error)))
         call_fail(call, "request",
@@ -177,7 +186,7 @@ void call_finish(call *call, zsock_t *socket)
     free(call);
 }
 
-/* Reads a request's arguments, trusting none of them. */
+/* ---- Arguments ---- */
 
 argument argument_of(call *call, const char *name)
 {
@@ -202,7 +211,8 @@ void argument_refuse(argument argument, const char *format, ...)
     free(given);
 }
 
-/* Many languages have only floats, and JSON parsers stop at 63 bits or fewer, so 3.0 and "3" do. */
+/* 3.0 and "3" count as whole numbers too, since many languages have only floats, and JSON parsers
+ * stop at 63 bits or fewer. */
 static bool read_whole(const json_t *value, uint64_t *whole)
 {
     const char *digits = json_string_value(value);

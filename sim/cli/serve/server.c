@@ -1,4 +1,4 @@
-/* `covey serve`: its start, its loop and its end. */
+/* `covey serve`: its options, starting up, the main loop and shutting down. */
 #include "sim/cli/serve/server.h"
 
 #include <inttypes.h>
@@ -8,30 +8,32 @@
 #include "sim/cli/common/signals.h"
 #include "sim/cli/trace/trace.h"
 
-/* Neither an interrupt just before a poll nor a message that never ends will end the poll. */
-#define LONGEST_POLL_SECONDS 0.1
+/* A poll must time out, because it is not woken by an interrupt that came just before it, nor by a
+ * message that grows without end. */
+#define MAX_POLL_SECONDS 0.1
 #define FLUSH_SECONDS 0.5
 
-static void await_work(server *server)
+static void wait_for_work(server *server)
 {
     double seconds = server->waiting_count ? 0
                      : server->is_running  ? server->pacer.due - clock_seconds()
-                                           : LONGEST_POLL_SECONDS;
+                                           : MAX_POLL_SECONDS;
     zsock_t *sockets[] = {server->sockets.requests.socket, server->sockets.frames.socket,
                           server->sockets.authenticator};
     zmq_pollitem_t items[COVEY_COUNT(sockets)];
     int count = server->sockets.authenticator ? 3 : 2;
     for (int i = 0; i < count; i++)
         items[i] = (zmq_pollitem_t){.socket = zsock_resolve(sockets[i]), .events = ZMQ_POLLIN};
-    /* A poll counts whole milliseconds, and a sleep makes up the rest. */
+    /* A poll can wait only for whole milliseconds, so a sleep makes up the rest. */
     if (seconds >= 0.001)
-        (void)zmq_poll(items, count, (long)(1000 * fmin(seconds, LONGEST_POLL_SECONDS)));
+        (void)zmq_poll(items, count, (long)(1000 * fmin(seconds, MAX_POLL_SECONDS)));
     else if (seconds > 0)
         pacer_wait(&server->pacer, seconds);
 }
 
-/* ZeroMQ does not say whose messages take the memory, so everyone goes. */
-static bool keep_to_budget(server *server)
+/* ZeroMQ does not say whose messages are taking the memory, so every client is disconnected.
+ * Returns false if the sockets cannot be bound again. */
+static bool enforce_memory_limit(server *server)
 {
     if (!memory_limit_is_overrun(&server->memory_limit))
         return true;
@@ -41,12 +43,12 @@ static bool keep_to_budget(server *server)
     return sockets_reset(&server->sockets) == STATUS_DONE;
 }
 
-/* A recording that fails ends it too. */
-static void serve_until_told(server *server, bool is_recorded)
+/* Runs until a `quit` request, an interrupt, or a failure of the recording. */
+static void main_loop(server *server, bool is_recorded)
 {
     for (double flushed = 0; !server->is_quitting && !is_interrupted();) {
-        await_work(server);
-        if (!keep_to_budget(server)) {
+        wait_for_work(server);
+        if (!enforce_memory_limit(server)) {
             server->has_failed = true;
             break;
         }
@@ -63,7 +65,8 @@ static void serve_until_told(server *server, bool is_recorded)
     refuse_waiting_requests(server);
 }
 
-/* A script waits for this, and learns from it any port that was left to the system. */
+/* Prints the endpoints. A script can wait for this, and learn from it any port that the system
+ * chose. */
 static exit_status announce(const args *args, const sockets *sockets)
 {
     exit_status status = STATUS_DONE;
@@ -90,7 +93,7 @@ static exit_status serve(server *server, const args *args)
     server->frame_every = args->every.value;
     if (args->realtime > 0)
         start_running(server, args->realtime, UINT64_MAX);
-    serve_until_told(server, args->trace_out);
+    main_loop(server, args->trace_out);
 
     covey_error error;
     if (covey_world_end_trace(world, &error) != COVEY_OK)
@@ -101,7 +104,8 @@ static exit_status serve(server *server, const args *args)
     return server->has_failed ? STATUS_FAILED : is_interrupted() ? STATUS_INTERRUPTED : STATUS_DONE;
 }
 
-/* The trace is opened last, so that a second server by mistake does not empty the first's. */
+/* The trace is opened after the sockets are bound, so that a second server that is started by
+ * mistake does not overwrite the first one's trace. */
 static exit_status open_and_serve(server *server, const args *args)
 {
     size_t boids = 0;
@@ -178,206 +182,3 @@ const command serve_command = {
         COMMON_OPTIONS),
 };
 /* clang-format on */
-
-/* Runs ticks a few at a time, so that a long step keeps nobody else waiting. */
-
-#define MOST_TICKS 1000000000000000
-
-void start_running(server *server, double hertz, uint64_t until)
-{
-    server->is_running = true;
-    server->until = until;
-    server->pacer.hertz = hertz;
-    pacer_begin(&server->pacer, clock_seconds());
-}
-
-void stop_running(server *server)
-{
-    call *step = server->stepping;
-    server->is_running = false;
-    server->stepping = NULL;
-    if (!step)
-        return;
-    covey_json_bool(&step->reply.json, "complete",
-                    covey_world_tick(server->world) >= server->until);
-    event_log_write(&server->event_log, server->first_event_of_step, &step->reply);
-    call_finish(step, server->sockets.requests.socket);
-}
-
-static void run_tick(server *server)
-{
-    covey_world *world = server->world;
-    if (covey_world_step(world, 1) != COVEY_OK) {
-        server->has_failed = true;
-        server->failure = *covey_world_error(world);
-        report_error(STATUS_FAILED, "%s", server->failure.message);
-        if (server->stepping)
-            call_fail(server->stepping, "failed", "%s", server->failure.message);
-        return;
-    }
-    event_log_add_step(&server->event_log, world);
-    if (covey_world_tick(world) % server->frame_every == 0)
-        publish_frame(server);
-    if (server->pacer.hertz > 0)
-        pacer_end_frame(&server->pacer, clock_seconds());
-}
-
-void run_due_ticks(server *server, double seconds)
-{
-    for (double end = clock_seconds() + seconds; server->is_running;) {
-        double now = clock_seconds();
-        if (server->has_failed || covey_world_tick(server->world) >= server->until)
-            stop_running(server);
-        else if (now < end && now >= server->pacer.due)
-            run_tick(server);
-        else
-            return;
-    }
-}
-
-static bool can_run(const server *server, call *call)
-{
-    if (server->has_failed)
-        call_fail(call, "failed", "the run has failed, and only a restore can mend it: %s",
-                  server->failure.message);
-    return !call->error_kind;
-}
-
-void answer_step(server *server, call *call)
-{
-    uint64_t ticks = whole_in(argument_of(call, "ticks"), 0, MOST_TICKS, 1);
-    if (!can_run(server, call))
-        return;
-    start_running(server, 0, covey_world_tick(server->world) + ticks);
-    server->stepping = call;
-    server->first_event_of_step = server->event_log.next;
-}
-
-void answer_run(server *server, call *call)
-{
-    argument rate = argument_of(call, "hertz");
-    double hertz = number_in(rate, 0);
-    if (rate.value && !(hertz >= 0.001 && hertz <= 1e6))
-        argument_refuse(rate, "a number from 0.001 to 1000000");
-    uint64_t until = whole_in(argument_of(call, "until"), 0, MOST_TICKS, UINT64_MAX);
-    if (can_run(server, call))
-        start_running(server, hertz, until);
-}
-
-void answer_pause(server *server, call *call)
-{
-    (void)call;
-    stop_running(server);
-}
-
-void answer_quit(server *server, call *call)
-{
-    server->is_quitting = true;
-    json_write_hash(&call->reply.json, "hash", covey_world_hash(server->world));
-}
-
-void answer_status(server *server, call *call)
-{
-    reply *reply = &call->reply;
-    size_t count = 0;
-    call_check_world(call, covey_world_count_boids(server->world, &count));
-    json_write_hash(&reply->json, "hash", covey_world_hash(server->world));
-    covey_json_whole(&reply->json, "count", count);
-    covey_json_bool(&reply->json, "running", server->is_running);
-    covey_json_whole(&reply->json, "late_frames", server->pacer.late);
-    if (server->has_failed)
-        covey_json_string(&reply->json, "failure", server->failure.message);
-}
-
-void answer_events(server *server, call *call)
-{
-    event_log *event_log = &server->event_log;
-    event_log_add_warnings(event_log, server->world);
-    uint64_t from = whole_in(argument_of(call, "from"), 0, event_log->next, event_log->oldest);
-    event_log_write(event_log, from, &call->reply);
-}
-
-/* The order in which requests are answered. */
-
-#define MOST_WAITING_BYTES ((size_t)256 << 20)
-
-/* A client's requests are answered in order, and one step runs at a time. `ahead` is how many of
- * the waiting requests came before this one. */
-static bool must_wait(const server *server, const call *call, size_t ahead)
-{
-    if (server->stepping && (call_is_from_same_client(call, server->stepping) ||
-                             (call->request_type && call->request_type->runs_ticks)))
-        return true;
-    for (size_t i = 0; i < ahead; i++)
-        if (call_is_from_same_client(call, server->waiting[i]))
-            return true;
-    return false;
-}
-
-static void serve_call(server *server, call *call)
-{
-    if (server->is_quitting)
-        call_fail(call, "busy", "the server is stopping");
-    if (!call->error_kind && call->request_type->adds)
-        memory_limit_check(&server->memory_limit, call, 0);
-    if (!call->error_kind)
-        call->request_type->answer(server, call);
-    if (server->stepping == call)
-        run_due_ticks(server, TURN_SECONDS);
-    else
-        call_finish(call, server->sockets.requests.socket);
-}
-
-static void serve_waiting(server *server, double end)
-{
-    for (size_t i = 0; i < server->waiting_count && clock_seconds() < end;) {
-        call *call = server->waiting[i];
-        if (must_wait(server, call, i)) {
-            i++;
-            continue;
-        }
-        server->waiting_count--;
-        server->waiting_bytes -= call->size;
-        for (size_t j = i; j < server->waiting_count; j++)
-            server->waiting[j] = server->waiting[j + 1];
-        serve_call(server, call);
-    }
-}
-
-static void admit(server *server, call *call)
-{
-    find_request_type(call);
-    if (!must_wait(server, call, server->waiting_count)) {
-        serve_call(server, call);
-    } else if (server->waiting_count < MAX_WAITING &&
-               server->waiting_bytes + call->size <= MOST_WAITING_BYTES) {
-        server->waiting[server->waiting_count++] = call;
-        server->waiting_bytes += call->size;
-    } else {
-        call_fail(call, "busy", "too many requests are waiting for a step to end; send it again");
-        serve_call(server, call);
-    }
-}
-
-void serve_requests(server *server)
-{
-    zsock_t *socket = server->sockets.requests.socket;
-    serve_waiting(server, clock_seconds() + TURN_SECONDS);
-    /* Once a step has ended, the backlog goes before anything new. */
-    if (server->waiting_count && !server->stepping)
-        return;
-    for (double end = clock_seconds() + TURN_SECONDS;
-         !server->is_quitting && clock_seconds() < end && (zsock_events(socket) & ZMQ_POLLIN);) {
-        zmsg_t *message = zmsg_recv(socket);
-        call *call = message ? call_new(server->world, &message) : NULL;
-        if (call)
-            admit(server, call);
-    }
-}
-
-void refuse_waiting_requests(server *server)
-{
-    server->is_quitting = true;
-    stop_running(server);
-    serve_waiting(server, INFINITY);
-}

@@ -1,3 +1,4 @@
+/* Checks that the server's endpoints are safe to bind, binds them, and authenticates clients. */
 #include "sim/cli/serve/sockets.h"
 
 #include <arpa/inet.h>
@@ -9,14 +10,14 @@
 
 #define SCHEME_LENGTH 6 /* of "tcp://" and of "ipc://" */
 #define LAST_PORT 65535
-#define LARGEST_PART (256 << 20)
-#define LARGEST_SUBSCRIPTION 1024 /* which must also let a CURVE handshake through */
+#define MAX_PART_BYTES (256 << 20)
+#define MAX_SUBSCRIPTION_BYTES 1024 /* a CURVE handshake must fit in this too */
 #define QUEUE_BYTES ((size_t)128 << 20)
 #define BYTES_PER_BOID 100
-#define FAREWELL_MILLISECONDS 500
-#define MOST_REBINDS 1000
+#define LINGER_MILLISECONDS 500
+#define MAX_REBINDS 1000
 #define REBIND_MILLISECONDS 10
-#define MOST_KNOCKS_AT_ONCE 8
+#define MAX_AUTHENTICATIONS_PER_TURN 8
 #define THREADS_NEEDED 2 /* libzmq's, for I/O and for reaping */
 #define DESCRIPTORS_NEEDED 24
 
@@ -27,14 +28,14 @@ static bool is_tcp(const listener *listener)
     return strncmp(listener->endpoint, "tcp://", SCHEME_LENGTH) == 0;
 }
 
-/* The file behind an ipc endpoint, or NULL if it has none by that name. */
+/* Returns the socket file of an ipc endpoint, or NULL for TCP or an abstract socket. */
 static const char *file_of(const listener *listener)
 {
     const char *path = listener->endpoint + SCHEME_LENGTH;
     return is_tcp(listener) || *path == '@' ? NULL : path;
 }
 
-/* 0 for *, and -1 for anything that is no port. */
+/* Returns 0 for *, and -1 for anything that is not a port. */
 static long port_of(const listener *listener)
 {
     const char *colon = strrchr(listener->endpoint + SCHEME_LENGTH, ':');
@@ -57,8 +58,8 @@ static bool is_loopback(const listener *listener)
            (inet_pton(AF_INET, host, address) == 1 && address[0] == 127);
 }
 
-static exit_status plan_door(listener *listener, const char *option, const char *endpoint,
-                             const args *args)
+static exit_status configure_listener(listener *listener, const char *option, const char *endpoint,
+                                      const args *args)
 {
     static const char by_name[] = "tcp://localhost:";
     bool is_named = strncmp(endpoint, by_name, strlen(by_name)) == 0;
@@ -66,7 +67,7 @@ static exit_status plan_door(listener *listener, const char *option, const char 
     int length =
         snprintf(listener->endpoint, sizeof listener->endpoint, "%s%s",
                  is_named ? "tcp://127.0.0.1:" : "", endpoint + (is_named ? strlen(by_name) : 0));
-    /* For a path of * ZeroMQ would make folders, and leave them behind. */
+    /* A path of * is refused, since ZeroMQ would make a folder for it and leave that behind. */
     bool is_ipc = strncmp(endpoint, "ipc://", SCHEME_LENGTH) == 0 && endpoint[SCHEME_LENGTH] &&
                   endpoint[SCHEME_LENGTH] != '*';
     if (length >= ENDPOINT_SIZE || !(is_ipc || (is_tcp(listener) && port_of(listener) >= 0)))
@@ -96,7 +97,8 @@ static exit_status plan_door(listener *listener, const char *option, const char 
     return STATUS_DONE;
 }
 
-/* Frames go by default to the next port, or to a socket beside the requests'. */
+/* By default, frames are published on the next port, or on a socket file beside that for
+ * requests. */
 static void endpoint_beside(const listener *listener, char *endpoint, size_t size)
 {
     const char *given = listener->endpoint;
@@ -118,12 +120,13 @@ exit_status sockets_configure(sockets *sockets, const args *args)
         return report_error(STATUS_BAD_INPUT,
                             "--allow-anyone is for a server without keys; leave out "
                             "either it, or --key and --clients");
-    exit_status status = plan_door(&sockets->requests, "--bind", args->bind, args);
+    exit_status status = configure_listener(&sockets->requests, "--bind", args->bind, args);
     if (status != STATUS_DONE)
         return status;
     char beside[2 * ENDPOINT_SIZE];
     endpoint_beside(&sockets->requests, beside, sizeof beside);
-    status = plan_door(&sockets->frames, "--publish", args->publish ? args->publish : beside, args);
+    status = configure_listener(&sockets->frames, "--publish",
+                                args->publish ? args->publish : beside, args);
     if (status != STATUS_DONE || !args->key)
         return status;
     sockets->clients = args->clients;
@@ -137,8 +140,9 @@ exit_status sockets_configure(sockets *sockets, const args *args)
 
 /* ---- Sockets ---- */
 
-/* ZeroMQ deletes whatever is at an ipc path. Only a socket that nobody listens on may go. */
-static exit_status check_vacant(const listener *listener, const char *path)
+/* ZeroMQ deletes whatever is at an ipc path when it binds. Allow that only for a socket that nobody
+ * is listening on. */
+static exit_status check_path_is_free(const listener *listener, const char *path)
 {
     struct stat facts;
     if (lstat(path, &facts) != 0)
@@ -159,41 +163,42 @@ static exit_status check_vacant(const listener *listener, const char *path)
                : report_error(STATUS_FAILED, "cannot bind %s: it is in use", listener->endpoint);
 }
 
-/* A socket that has just been closed gives up its port in the background. */
-static bool bind_door(const listener *listener)
+/* Binding again may take several tries, since a socket that has just been closed gives up its port
+ * in the background. */
+static bool bind_listener(const listener *listener)
 {
     for (int tries = 0; zmq_bind(zsock_resolve(listener->socket), listener->endpoint) != 0;
          tries++) {
-        if (!listener->is_bound || errno != EADDRINUSE || tries == MOST_REBINDS)
+        if (!listener->is_bound || errno != EADDRINUSE || tries == MAX_REBINDS)
             return false;
         zclock_sleep(REBIND_MILLISECONDS);
     }
     return true;
 }
 
-static exit_status open_door(listener *listener, int type, int largest, int queue, uint8_t *key)
+static exit_status open_listener(listener *listener, int type, int largest, int queue, uint8_t *key)
 {
     exit_status status =
-        file_of(listener) ? check_vacant(listener, file_of(listener)) : STATUS_DONE;
+        file_of(listener) ? check_path_is_free(listener, file_of(listener)) : STATUS_DONE;
     if (status != STATUS_DONE)
         return status;
     zsock_t *socket = listener->socket = zsock_new(type);
     zsock_set_maxmsgsize(socket, largest);
     zsock_set_sndhwm(socket, queue);
     zsock_set_rcvhwm(socket, 16);
-    zsock_set_linger(socket, FAREWELL_MILLISECONDS);
+    zsock_set_linger(socket, LINGER_MILLISECONDS);
     if (type == ZMQ_XPUB)
-        zsock_set_xpub_verbose(socket, 1); /* to hear of every subscriber, not just the first */
+        zsock_set_xpub_verbose(socket, 1); /* report every subscriber, not just the first */
     zsock_set_ipv6(socket, is_tcp(listener) && listener->endpoint[SCHEME_LENGTH] == '[');
     if (key) {
         zsock_set_zap_domain(socket, "covey");
         zsock_set_curve_secretkey_bin(socket, key);
         zsock_set_curve_server(socket, 1);
     }
-    /* A socket file is its owner's alone, unless keys guard it. */
+    /* Only its owner may use a socket file, unless keys guard it. */
     mode_t usual = umask(0);
     umask(key ? usual : 077);
-    listener->is_bound = bind_door(listener);
+    listener->is_bound = bind_listener(listener);
     int failure = errno;
     umask(usual);
     if (!listener->is_bound)
@@ -208,15 +213,16 @@ static exit_status open_both(sockets *sockets)
 {
     uint8_t *key = sockets->clients ? sockets->key : NULL;
     exit_status status =
-        open_door(&sockets->requests, ZMQ_ROUTER, LARGEST_PART, sockets->queue, key);
-    return status != STATUS_DONE
-               ? status
-               : open_door(&sockets->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, sockets->queue, key);
+        open_listener(&sockets->requests, ZMQ_ROUTER, MAX_PART_BYTES, sockets->queue, key);
+    return status != STATUS_DONE ? status
+                                 : open_listener(&sockets->frames, ZMQ_XPUB, MAX_SUBSCRIPTION_BYTES,
+                                                 sockets->queue, key);
 }
 
 static exit_status open_all(sockets *sockets, size_t boids)
 {
-    /* With nobody to ask, ZeroMQ would let in any client that knows the server's public key. */
+    /* Without this socket to ask, ZeroMQ would admit any client that knows the server's public
+     * key. */
     if (sockets->clients && !(sockets->authenticator = zsock_new_rep("inproc://zeromq.zap.01")))
         return report_error(STATUS_FAILED, "cannot start checking clients' keys");
     size_t fit = QUEUE_BYTES / (BYTES_PER_BOID * (boids + 1));
@@ -224,8 +230,9 @@ static exit_status open_all(sockets *sockets, size_t boids)
     return open_both(sockets);
 }
 
-/* Each client takes a descriptor, and libzmq aborts if it has none for one that comes by ipc. */
-static void take_all_descriptors(void)
+/* Each client takes a descriptor, and libzmq aborts if it has none for a client that connects by
+ * ipc. */
+static void raise_descriptor_limit(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
@@ -234,7 +241,7 @@ static void take_all_descriptors(void)
 
 exit_status sockets_open(sockets *sockets, size_t boids)
 {
-    take_all_descriptors();
+    raise_descriptor_limit();
     covey_error error;
     if (covey_check_room(THREADS_NEEDED, DESCRIPTORS_NEEDED, &error) != COVEY_OK)
         return report_error(STATUS_FAILED, "cannot serve: %s", error.message);
@@ -245,24 +252,24 @@ exit_status sockets_open(sockets *sockets, size_t boids)
     return status;
 }
 
-/* ZeroMQ's authentication protocol. The folder is read each time, so that a client can be added or
- * removed without a restart. */
+/* This speaks ZAP, ZeroMQ's authentication protocol. The folder of keys is read each time, so that
+ * a client can be added or removed without a restart. */
 void sockets_authenticate(sockets *sockets)
 {
-    for (int i = 0; sockets->authenticator && i < MOST_KNOCKS_AT_ONCE &&
+    for (int i = 0; sockets->authenticator && i < MAX_AUTHENTICATIONS_PER_TURN &&
                     (zsock_events(sockets->authenticator) & ZMQ_POLLIN);
          i++) {
         char *number = NULL, *mechanism = NULL;
         zframe_t *key = NULL;
-        /* Its version, its number, the domain, the client's address and identity, and then these.
-         */
+        /* A request has a version, a number, the domain, the client's address and identity, the
+         * mechanism and the key. */
         if (zsock_recv(sockets->authenticator, "ssssssf", NULL, &number, NULL, NULL, NULL,
                        &mechanism, &key) != 0)
             return;
-        bool is_welcome = mechanism && strcmp(mechanism, "CURVE") == 0 && key &&
-                          zframe_size(key) == KEY_SIZE &&
-                          is_client_key_listed(sockets->clients, zframe_data(key));
-        (void)zstr_sendx(sockets->authenticator, "1.0", number, is_welcome ? "200" : "400", "", "",
+        bool is_admitted = mechanism && strcmp(mechanism, "CURVE") == 0 && key &&
+                           zframe_size(key) == KEY_SIZE &&
+                           is_client_key_listed(sockets->clients, zframe_data(key));
+        (void)zstr_sendx(sockets->authenticator, "1.0", number, is_admitted ? "200" : "400", "", "",
                          "", NULL);
         zstr_free(&number);
         zstr_free(&mechanism);
@@ -270,7 +277,7 @@ void sockets_authenticate(sockets *sockets)
     }
 }
 
-static void close_door(listener *listener)
+static void close_listener(listener *listener)
 {
     zsock_destroy(&listener->socket);
     if (listener->is_bound && file_of(listener))
@@ -281,14 +288,14 @@ exit_status sockets_reset(sockets *sockets)
 {
     zsock_set_linger(sockets->requests.socket, 0);
     zsock_set_linger(sockets->frames.socket, 0);
-    close_door(&sockets->requests);
-    close_door(&sockets->frames);
+    close_listener(&sockets->requests);
+    close_listener(&sockets->frames);
     return open_both(sockets);
 }
 
 void sockets_close(sockets *sockets)
 {
-    close_door(&sockets->requests);
-    close_door(&sockets->frames);
+    close_listener(&sockets->requests);
+    close_listener(&sockets->frames);
     zsock_destroy(&sockets->authenticator);
 }

@@ -1,4 +1,4 @@
-/* The server's two sockets, and the rule about who may reach them. */
+/* The server's two sockets, and the rules about who may connect to them. */
 #ifndef COVEY_SIM_CLI_SERVE_SOCKETS_H
 #define COVEY_SIM_CLI_SERVE_SOCKETS_H
 
@@ -9,31 +9,33 @@
 
 #define ENDPOINT_SIZE 256
 
+/* One of the two sockets, with the endpoint that it binds. */
 typedef struct listener {
     const char *option;
     char endpoint[ENDPOINT_SIZE]; /* once it is bound, with any * filled in */
     zsock_t *socket;
-    bool is_bound; /* or was, before a hang-up */
+    bool is_bound; /* it stays set while the sockets are being reset */
 } listener;
 
 /* Starts as zeros. */
 typedef struct sockets {
     listener requests, frames;
-    int queue;              /* the most messages that wait for one client */
-    const char *clients;    /* the folder of their public keys, or NULL for no CURVE */
-    uint8_t key[KEY_SIZE];  /* the server's secret one */
-    zsock_t *authenticator; /* where ZeroMQ asks whether to let a client in; NULL for no CURVE */
+    int queue;              /* the most messages that may wait for one client */
+    const char *clients;    /* the folder of clients' public keys; NULL without CURVE */
+    uint8_t key[KEY_SIZE];  /* the server's secret key */
+    zsock_t *authenticator; /* ZeroMQ asks here whether to admit a client; NULL without CURVE */
 } sockets;
 
-/* Checks the request's endpoints and keys, and binds nothing. */
+/* Checks the endpoints and keys that the options give, but binds nothing. */
 exit_status sockets_configure(sockets *sockets, const args *args);
-/* Each client's queues are sized for messages about so many boids. */
+/* Binds the sockets. Each client's queue is sized for messages about that many boids. */
 exit_status sockets_open(sockets *sockets, size_t boids);
-/* Lets in or turns away the clients that are waiting. Call it whenever the porter has mail. */
+/* Admits or refuses the clients that are waiting. Call it whenever `authenticator` has a
+ * message. */
 void sockets_authenticate(sockets *sockets);
-/* Drops every connection with its messages, and binds again. Clients reconnect by themselves. */
+/* Drops every connection and its messages, and binds again. Clients reconnect by themselves. */
 exit_status sockets_reset(sockets *sockets);
-/* Call it whether or not they could be opened. */
+/* Call this even if the sockets could not be opened. */
 void sockets_close(sockets *sockets);
 
 #endif
