@@ -26,7 +26,7 @@ static const covey_option common_options[] = {
       .help = "Only this many of the neighbours count, the nearest first."},
      .stored_as = 31, .form = COVEY_LIMIT_OPTION, .category = COVEY_SENSING_OPTIONS},
     {{MEMBER(field_of_view, COVEY_F64), "360", 0, 360,
-      .help = "The full angle, in degrees, within which it sees them."},
+      .help = "The full angle, in degrees, within which a boid sees its neighbours."},
      .stored_as = 17, .category = COVEY_SENSING_OPTIONS},
 
     {{MEMBER(speed, COVEY_F64), NULL, 0, COVEY_MAX_LENGTH,

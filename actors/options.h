@@ -25,9 +25,8 @@
 #define COVEY_MIN_LENGTH 1e-6 /* for a size, a radius other than 0, and dt */
 #define COVEY_MAX_LENGTH 1e9  /* for a size, a radius, a speed and a force */
 #define COVEY_MAX_WEIGHT 1e6  /* for dt, and for a weight of either sign */
-#define COVEY_MAX_SPANS                                                                            \
-    8000.0 /* for a radius and a tick's flight, in longest sides of the world                      \
-            */
+/* This one is for a radius and a tick's flight, in units of the world's longest side. */
+#define COVEY_MAX_SPANS 8000.0
 
 /* ---- The options ---- */
 

@@ -269,7 +269,7 @@ static const covey_option options[] = {
     COVEY_SHARED_OPTION("radius", "10"),
     {{COVEY_FIELD(own_options, separation_radius, COVEY_F64), "4",
       COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
-      .help = "Boids of any group that are nearer than this push it away, from all round."},
+      .help = "A boid is pushed away by boids of any group that are nearer than this, in any direction."},
      .stored_as = 18, .form = COVEY_DISTANCE_OPTION},
     {{COVEY_FIELD(own_options, cohesion, COVEY_F64), "0.005", -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT,
       .help = "The weight of the pull towards its neighbours' centre."},

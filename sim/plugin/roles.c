@@ -74,10 +74,10 @@ static const covey_key_type parameters_type = {check_parameters, NULL, describe_
 /* clang-format off */
 static const covey_key role_keys[] = {
     {"behaviour", &behaviour_type,
-     .help = "What its actors do: one that a plugin or the host offers. Required."},
+     .help = "The behaviour of these actors, which a plugin or the host must offer. Required."},
     {"count", &covey_whole_type, COVEY_KEY_FIELD(covey_role_entry, count),
      .fallback = "1", .high = COVEY_MAX_ROLE_COUNT,
-     .help = "How many it starts with, called NAME/0, NAME/1 and so on."},
+     .help = "How many actors there are at the start. They are called NAME/0, NAME/1 and so on."},
     {"params", &parameters_type, .fallback = "{}",
      .help = "The behaviour's parameters. `covey check --keys --plugin FILE` lists them."},
 };

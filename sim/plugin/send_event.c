@@ -147,11 +147,14 @@ static const covey_key_type type_type = {read_type, write_type, describe_type, f
 static const covey_key_type fields_type = {read_fields, write_fields, describe_fields, false};
 
 static const covey_key send_keys[] = {
-    {"to", &receiver_type, .help = "Who receives it: each of those that are alive. Required."},
+    {"to", &receiver_type,
+     .help = "The receivers. Each one that is alive gets the message. Required."},
     {"type", &type_type,
-     .help = "One that the receiver handles, or `stop`. A boid takes `place`. Required."},
+     .help =
+         "A type of message that the receiver handles, or `stop`. A boid takes `place`. Required."},
     {"fields", &fields_type, .fallback = "{}",
-     .help = "Its contents. A field that is left out is 0, and an id is written as a name."},
+     .help =
+         "The message's contents. A field that is left out is 0, and an id is written as a name."},
 };
 
 const covey_section covey_send_section = {

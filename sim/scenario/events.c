@@ -201,7 +201,7 @@ static const covey_key stop_keys[] = {
     {"at_most", &covey_number_type, IN_STOP(bound), .low = -MAX_BOUND, .high = MAX_BOUND,
      .applies = stops_below, .help = "The run ends when the metric is this or less."},
     {"at_least", &covey_number_type, IN_STOP(bound), .low = -MAX_BOUND, .high = MAX_BOUND,
-     .applies = stops_above, .help = "Or when it is this or more. Give one of the two."},
+     .applies = stops_above, .help = "The run ends when the metric is this or more. Give this or `at_most`."},
     {"from", &covey_whole_type, IN_STOP(from), .fallback = "1", .high = COVEY_MAX_TICKS,
      .help = "The first tick at whose end the metric is tested."},
 };

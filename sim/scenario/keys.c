@@ -168,7 +168,7 @@ static const covey_key world_keys[] = {
              "resolution of positions. A `map` brings its own."},
     {"edges", &covey_choice_type, IN_SCENARIO(edges), .fallback = "wrap",
      .words = WORDS([COVEY_WRAP] = "wrap", [COVEY_BOUNCE] = "bounce", [COVEY_OPEN] = "open"),
-     .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on. "
+     .help = "Whether a boid at an edge reappears on the opposite side, bounces, or flies on. "
              "A map's edges are walls, so with a map it must be `bounce` or left out."},
     {"map", &covey_path_type, IN_SCENARIO(map_path), .omits_zero = true,
      .help = "A [map file](maps.md#formats): text, a grid of numbers, PNG, PGM or a ROS "
@@ -208,7 +208,7 @@ static const covey_key navigation_keys[] = {
      .help = "Ticks from a boid's request for a path to the answer."},
     {"cells_per_tick", &covey_whole_type, IN_SCENARIO(cells_per_tick), .fallback = "100000",
      RANGE(1, COVEY_MAX_TICKS),
-     .help = "A new or repaired field takes a tick for every so many cells of the map."},
+     .help = "A new or repaired field takes one tick for each so many cells of the map."},
     {"replans_per_tick", &covey_whole_type, IN_SCENARIO(replans_per_tick), .fallback = "32",
      RANGE(1, COVEY_MAX_BOIDS),
      .help = "How many boids in each tick may look for a better path, after the map has changed."},
@@ -237,7 +237,7 @@ static const covey_key event_keys[] = {
     {"value", &covey_whole_type, IN_EVENT(cost), RANGE(1, COVEY_MAX_COST), .applies = costs,
      .help = "The new cost. Required with `cost`."},
     {"group", &covey_group_type, IN_EVENT(group), .applies = names_group,
-     .help = "Whom it is for. Required with `goal` and `spawn`."},
+     .help = "The group that the event is for. Required with `goal` and `spawn`."},
     {"goal", &covey_goals_type, IN_EVENT(goals), .applies = gives_goal,
      .help = "Replaces the group's goal. `[]` leaves it with none."},
     {"spawn", &covey_whole_type, IN_EVENT(count), RANGE(0, COVEY_MAX_BOIDS), .applies = spawns,
@@ -250,11 +250,11 @@ static const covey_key event_keys[] = {
     {"send", &covey_send_key_type, .section = &covey_send_section, .applies = sends,
      .help = "Sends a message, from the host."},
     {"crash", &covey_crash_key_type, .applies = crashes,
-     .help = "Makes it fail, so that it is [restarted](supervision.md). For `paths`, one worker."},
+     .help = "Makes that actor fail, so that it is [restarted](supervision.md). For `paths`, one worker."},
     {"partition", &covey_partition_type, .applies = partitions,
      .help = "Loses all mail between these and anyone else, through tick `until` or for ever."},
     {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, COVEY_MAX_TICKS), .omits_zero = true,
-     .help = "It happens again after this many ticks, and so on."},
+     .help = "The event repeats with this period, in ticks."},
     {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, COVEY_MAX_TICKS), .omits_zero = true,
      .help = "The last tick at which it may repeat, or that a `partition` lasts for."},
 };
@@ -270,7 +270,7 @@ static const covey_section event_section = {"events.N", KEYS(event_keys), covey_
 
 static const covey_key top_keys[] = {
     {"seed", &covey_whole_type, IN_SCENARIO(seed), .fallback = "1", RANGE(0, 0x1p64),
-     .help = "Decides every random draw."},
+     .help = "The seed from which every random number follows."},
     {"ticks", &covey_whole_type, IN_SCENARIO(ticks), .fallback = "1000", RANGE(0, COVEY_MAX_TICKS),
      .help = "The tick to stop at."},
     {"dt", &covey_number_type, IN_SCENARIO(timing.dt), .fallback = "1",
@@ -292,14 +292,14 @@ static const covey_key top_keys[] = {
      .applies = has_groups,
      .help = "Delays and loses the reports, questions and answers between boids and the flock."},
     {"links", &covey_links_type, .section = &covey_link_section, .applies = has_links,
-     .help = "The same, for the mail from one kind of actor to another."},
+     .help = "Delays and loses the messages from one kind of actor to another."},
     {"events", &covey_events_type, .section = &event_section, .applies = has_events,
      .help = "What happens during the run. The events of one tick happen in this order."},
     {"stop_when", &covey_stop_when_type, .section = &covey_stop_section, .applies = has_stop,
      .help = "Ends the run before `ticks`, when a [metric](metrics.md) reaches a bound."},
     {"cluster_distance", &covey_number_type, IN_SCENARIO(cluster_distance),
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH), .omits_zero = true,
-     .help = "Boids nearer than this are of one cluster. Without it, as far as any group sees."},
+     .help = "Boids nearer than this are in one cluster. The default is the greatest range at which any group senses."},
 };
 /* clang-format on */
 

@@ -64,15 +64,15 @@ const covey_key_type covey_partition_type = {read_partition, write_partition, de
 
 /* `network` has all of these keys except the first two. */
 static const covey_key link_keys[] = {
-    {"from", &endpoint_type, IN_LINK(from), .help = "Whose mail it carries. Required."},
+    {"from", &endpoint_type, IN_LINK(from), .help = "The sender of the messages that the link carries. Required."},
     {"to", &endpoint_type, IN_LINK(to),
-     .help = "To whom. Replies need a link of their own. Required."},
+     .help = "Their receiver. Replies need a link of their own. Required."},
     {"latency", &covey_whole_type, IN_LINK(conditions.latency), .fallback = "0",
      .high = COVEY_MAX_LATENCY, .is_live = true,
      .help = "Ticks that every message takes."},
     {"jitter", &covey_whole_type, IN_LINK(conditions.jitter), .fallback = "0",
      .high = COVEY_MAX_LATENCY, .is_live = true,
-     .help = "Each takes a uniform whole number of ticks more, from 0 to this."},
+     .help = "Each message takes a random whole number of extra ticks, uniform from 0 to this."},
     {"loss", &covey_number_type, IN_LINK(conditions.loss), .fallback = "0", .high = 1,
      .is_live = true,
      .help = "The chance that a message is lost."},

@@ -17,7 +17,7 @@ static const covey_key flee_keys[] = {
      .help = "The weight of the push from, or the pull towards, that group's nearest boid."},
     {"radius", &covey_radius_type, IN_RELATION(radius), .fallback = "10",
      .low = COVEY_MIN_LENGTH, .high = COVEY_MAX_LENGTH,
-     .help = "How near it must be to be noticed, from all round."},
+     .help = "How near that boid must be to be noticed, in any direction."},
 };
 
 static const covey_key catch_keys[] = {
