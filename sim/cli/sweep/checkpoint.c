@@ -1,3 +1,4 @@
+/* Reads and appends to a sweep's checkpoint, whose format checkpoint.h describes. */
 #include "sim/cli/sweep/checkpoint.h"
 
 #include <errno.h>
@@ -11,12 +12,12 @@
 #include <zlib.h>
 
 #include "sim/cli/common/warnings.h"
-#include "sim/cli/sweep/run_one.h"
+#include "sim/cli/sweep/setup.h"
 
 #define FIRST_LINE "covey sweep 1\n"
 #define WORD_DIGITS 16
 #define CHECK_DIGITS 8
-#define ANYONE_MAY_USE 0666
+#define FILE_MODE 0666
 #define FOR_APPENDING (O_RDWR | O_APPEND)
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -88,7 +89,8 @@ static bool read_row(checkpoint *checkpoint, const char *text)
     return true;
 }
 
-/* Rows mean nothing under a plan with other metrics. */
+/* The rows read so far are dropped if the new plan has other metrics, since their columns would not
+ * match. */
 static void read_plan(checkpoint *checkpoint, const char *text, size_t length)
 {
     plan plan;
@@ -102,7 +104,7 @@ static void read_plan(checkpoint *checkpoint, const char *text, size_t length)
     checkpoint->plan = plan;
 }
 
-/* False if there is no memory. */
+/* Skips a line that is damaged. Returns false only if there is no memory. */
 static bool read_line(checkpoint *checkpoint, const char *text, size_t length)
 {
     if (length <= CHECK_DIGITS)
@@ -137,41 +139,42 @@ static exit_status read_all(checkpoint *checkpoint)
     struct stat file;
     if (fstat(checkpoint->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
         return report_error(STATUS_BAD_INPUT, "%s is not a plain file", checkpoint->path);
-    contents contents = {0};
+    covey_buffer contents = {0};
     exit_status status =
-        contents_read(&contents, checkpoint->descriptor, (size_t)file.st_size)
-            ? read_text(checkpoint, contents.data, contents.size)
+        read_descriptor(&contents, checkpoint->descriptor, (size_t)file.st_size)
+            ? read_text(checkpoint, (const char *)contents.bytes, contents.size)
             : report_error(STATUS_FAILED, "cannot read %s: %s", checkpoint->path, strerror(errno));
-    covey_release(NULL, contents.data);
+    covey_buffer_clear(&contents);
     return status;
 }
 
-static bool open_beside(checkpoint *checkpoint, const char *table, const char *ending, int flags)
+static bool open_beside(checkpoint *checkpoint, const char *table, const char *suffix, int flags)
 {
-    if (!checkpoint->path && asprintf(&checkpoint->path, "%s%s", table, ending) < 0) {
+    if (!checkpoint->path && asprintf(&checkpoint->path, "%s%s", table, suffix) < 0) {
         checkpoint->path = NULL;
         return false;
     }
     checkpoint->descriptor =
-        open(checkpoint->path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, ANYONE_MAY_USE);
+        open(checkpoint->path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, FILE_MODE);
     checkpoint->is_open = checkpoint->descriptor >= 0;
     return checkpoint->is_open;
 }
 
 exit_status checkpoint_read(checkpoint *checkpoint, const char *table)
 {
-    const char *ending = strrchr(table, '.');
-    ending = ending && strcmp(ending, CHECKPOINT_SUFFIX) == 0 ? "" : CHECKPOINT_SUFFIX;
-    if (open_beside(checkpoint, table, ending, O_RDONLY))
+    const char *suffix = strrchr(table, '.');
+    suffix = suffix && strcmp(suffix, CHECKPOINT_SUFFIX) == 0 ? "" : CHECKPOINT_SUFFIX;
+    if (open_beside(checkpoint, table, suffix, O_RDONLY))
         return read_all(checkpoint);
     return report_error(
         status_of_unreadable(errno),
         "cannot read %s%s: %s; --merge takes the shards' tables, each with its %s file "
         "beside it",
-        table, ending, strerror(errno), CHECKPOINT_SUFFIX);
+        table, suffix, strerror(errno), CHECKPOINT_SUFFIX);
 }
 
-/* Some clusters' file systems have no locks, and a sweep must run there all the same. */
+/* Fails only if another process holds the lock. Some clusters' file systems have no locks, and a
+ * sweep must still run there. */
 static bool lock(const checkpoint *checkpoint)
 {
     return flock(checkpoint->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -219,7 +222,8 @@ static void put(checkpoint *checkpoint, const char *text, size_t size)
         checkpoint->failure = write_fully(checkpoint->descriptor, text, size);
 }
 
-/* Takes over a line, or NULL, that has room for its check and its newline. */
+/* Writes a line and frees it. It must have room for the checksum and a newline. NULL means that
+ * allocating it failed. */
 static void put_line(checkpoint *checkpoint, char *line, size_t length)
 {
     if (line) {
@@ -231,7 +235,7 @@ static void put_line(checkpoint *checkpoint, char *line, size_t length)
     free(line);
 }
 
-/* The new name ends as a record's does, so that --merge can make its table again. */
+/* The new name also ends in .runs, so that --merge can make a table from it. */
 static char *unused_name(const char *table)
 {
     for (unsigned number = 1;; number++) {

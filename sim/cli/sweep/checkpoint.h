@@ -1,8 +1,9 @@
-/* FILE.runs: what the table in FILE was made from, so that a sweep can resume and shards can merge.
+/* A sweep's *checkpoint* is the file TABLE.runs. It holds what the table was made from, so that a
+ * sweep can resume and shards can be merged. Messages to the user call it the sweep's record.
  *
- * It is text that is only ever added to. The first line names the format. Each other line is a plan
- * as JSON, of which the last holds, or a row as hexadecimal words. Each ends in a CRC-32, and a
- * line that was cut short or damaged is passed over. */
+ * It is a text file that is only ever appended to. The first line names the format. Each other line
+ * is either a plan as JSON, of which the last one counts, or a row as hexadecimal words. Each of
+ * those lines ends in a CRC-32, and one that was cut short or damaged is skipped. */
 #ifndef COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
 #define COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
 
@@ -11,32 +12,34 @@
 
 #define CHECKPOINT_SUFFIX ".runs"
 
-/* Starts as zeros, with which writing does nothing. */
+/* Starts as zeros. Writing to one that was never opened does nothing. */
 typedef struct checkpoint {
     char *path;
     int descriptor;
     bool is_open, is_new;
     int failure; /* the errno of the first write that failed */
-    plan plan;   /* zeros if it has none */
-    row **rows;  /* those that it had, in order of fingerprint and seed, and none twice */
+    plan plan;   /* the last plan in the file; zeros if there is none */
+    row **rows;  /* the file's rows, sorted by fingerprint and seed, without repeats */
     size_t row_count, row_capacity;
 } checkpoint;
 
-/* Reads a table's logbook, or the logbook itself if that is what the path names. */
+/* Reads a table's checkpoint. The path may also be that of the checkpoint itself. */
 exit_status checkpoint_read(checkpoint *checkpoint, const char *table);
-/* The same, but it makes one if need be, and keeps it from other processes until it is closed. */
+/* Like checkpoint_read, but it makes the file if need be, and locks it against other processes
+ * until it is closed. */
 exit_status checkpoint_open(checkpoint *checkpoint, const char *table);
-/* Says so if anything was lost. One that was made and never begun is removed. */
+/* Reports any write that failed. A file that was made but never begun is removed. */
 exit_status checkpoint_close(checkpoint *checkpoint);
 
-/* Where it has that run among its rows; `row_count` if it does not. */
+/* Returns the index of that run in `rows`, or `row_count` if it is not there. */
 size_t checkpoint_find(const checkpoint *checkpoint, uint64_t fingerprint, uint64_t seed);
 
-/* Forgets what was read, so that beginning empties the file. */
+/* Forgets what was read, so that checkpoint_begin will empty the file. */
 void checkpoint_forget(checkpoint *checkpoint);
-/* Renames the file to TABLE.1.runs, or the next such name that is free, and claims a new one. */
+/* Renames the file to TABLE.1.runs, or to the next such name that is free, and opens a new one. */
 void checkpoint_rotate(checkpoint *checkpoint, const char *table);
-/* Gets ready for the rows of a plan. */
+/* Prepares the file for the rows of a plan, and writes the plan unless it is already the file's
+ * last. */
 void checkpoint_begin(checkpoint *checkpoint, const plan *plan);
 void checkpoint_add(checkpoint *checkpoint, const plan *plan, const row *row);
 

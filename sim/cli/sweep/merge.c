@@ -1,9 +1,11 @@
+/* Reads the shards' checkpoints twice: first to check that their plans agree, and then for their
+ * rows. */
 #include "sim/cli/sweep/merge.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_NAMED_SHARDS 20
+#define MAX_NAMED_SHARDS 20
 
 static exit_status check_shard(setup *setup, checkpoint *shard, const char *path, const char *first)
 {
@@ -47,22 +49,22 @@ exit_status plan_merge(setup *setup, json_t *inputs)
     return STATUS_DONE;
 }
 
-static bool has_gap(const run_queue *run_queue, size_t shard, size_t shards)
+static bool has_missing_run(const run_queue *queue, size_t shard, size_t shards)
 {
-    for (size_t run = shard; run < run_queue->setup->plan.run_count; run += shards)
-        if (!run_queue->rows[run] && !run_queue->has_failed[run])
+    for (size_t run = shard; run < queue->setup->plan.run_count; run += shards)
+        if (!queue->rows[run] && !queue->has_failed[run])
             return true;
     return false;
 }
 
-static void name_gaps(const run_queue *run_queue, size_t shards)
+static void report_missing_runs(const run_queue *queue, size_t shards)
 {
-    char list[MOST_NAMED_SHARDS * 48] = "", *next = list;
-    size_t named = 0, runs = run_queue->setup->plan.run_count;
-    for (size_t shard = 0; shard < shards && shard < runs && named <= MOST_NAMED_SHARDS; shard++) {
-        if (!has_gap(run_queue, shard, shards))
+    char list[MAX_NAMED_SHARDS * 48] = "", *next = list;
+    size_t named = 0, runs = queue->setup->plan.run_count;
+    for (size_t shard = 0; shard < shards && shard < runs && named <= MAX_NAMED_SHARDS; shard++) {
+        if (!has_missing_run(queue, shard, shards))
             continue;
-        if (named++ < MOST_NAMED_SHARDS)
+        if (named++ < MAX_NAMED_SHARDS)
             next += sprintf(next, "%s%zu/%zu", named > 1 ? ", " : "", shard, shards);
         else
             next = stpcpy(next, " and more");
@@ -73,20 +75,20 @@ static void name_gaps(const run_queue *run_queue, size_t shards)
                      named > 1 ? "s" : "", list, named > 1 ? "them" : "it");
 }
 
-exit_status merge_shards(run_queue *run_queue)
+exit_status merge_shards(run_queue *queue)
 {
-    const string_list *paths = &run_queue->setup->args->files;
+    const string_list *paths = &queue->setup->args->files;
     size_t shards = 1;
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < paths->count && status == STATUS_DONE; i++) {
         checkpoint shard = {0};
         status = checkpoint_read(&shard, paths->items[i]);
         if (status == STATUS_DONE)
-            status = run_queue_merge(run_queue, &shard);
+            status = run_queue_merge(queue, &shard);
         shards = shard.plan.shards > shards ? shard.plan.shards : shards;
         checkpoint_close(&shard);
     }
     if (status == STATUS_DONE)
-        name_gaps(run_queue, shards);
+        report_missing_runs(queue, shards);
     return status;
 }

@@ -1,3 +1,5 @@
+/* Finds out whether the process is part of an MPI job, loads the MPI module, and passes runs and
+ * rows between ranks. */
 #include "sim/cli/sweep/mpi.h"
 
 #include <dlfcn.h>
@@ -30,9 +32,10 @@ enum {
 
 #define UNKNOWN_SIZE 0
 
-/* How many tasks the launcher has started: Open MPI's mpirun, one that speaks PMI such as MPICH's
- * mpiexec, or one that speaks PMIx, which has no variable of its own for that. Slurm's variables do
- * not count alone, since a batch script and a plain srun have them too. */
+/* Returns how many tasks the launcher started. The launcher may be Open MPI's mpirun, one that uses
+ * PMI such as MPICH's mpiexec, or one that uses PMIx, which has no variable of its own for the
+ * count. Slurm's variables count only with PMIx, since a batch script and a plain srun have them
+ * too. */
 static long launched_tasks(void)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS",
@@ -47,13 +50,15 @@ static long launched_tasks(void)
     return has_pmix ? UNKNOWN_SIZE : 1;
 }
 
-/* By Open MPI's, or by MPICH's. srun sets its MPI variables for programs of any kind. */
+/* Recognises Open MPI's and MPICH's launchers. srun does not count, since it sets its MPI variables
+ * for programs of any kind. */
 static bool is_under_mpirun(void)
 {
     return getenv("OMPI_COMM_WORLD_SIZE") || getenv("MPI_LOCALNRANKS");
 }
 
-/* Where libtool leaves it in a build folder, where it is installed, and where that was to be. */
+/* Looks where libtool leaves the module in a build folder, then in an installed tree relative to
+ * the command, and then in the folder that was configured. */
 static bool find_module(char path[PATH_MAX])
 {
     char folder[PATH_MAX / 2] = "";
@@ -75,21 +80,21 @@ static exit_status load_and_join(cluster *cluster, const char *path)
 {
     /* Open MPI's own plugins look for its symbols among the global ones. */
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    const mpi_functions *mpi_functions = module ? dlsym(module, COVEY_MPI_SYMBOL) : NULL;
-    if (!mpi_functions)
+    const mpi_functions *mpi = module ? dlsym(module, COVEY_MPI_SYMBOL) : NULL;
+    if (!mpi)
         return report_error(STATUS_FAILED, "cannot load MPI: %s", dlerror());
     sigset_t before = signals_block();
-    bool is_usable = mpi_functions->join(&cluster->rank, &cluster->ranks);
+    bool is_usable = mpi->join(&cluster->rank, &cluster->ranks);
     signals_unblock(&before);
     if (!is_usable)
         return report_error(STATUS_FAILED, "this MPI was built without support for threads");
-    cluster->mpi_functions = mpi_functions;
+    cluster->mpi = mpi;
     return STATUS_DONE;
 }
 
-static void go_alone(cluster *cluster)
+static void leave_job(cluster *cluster)
 {
-    cluster->mpi_functions->leave();
+    cluster->mpi->leave();
     *cluster = (struct cluster){.ranks = 1};
 }
 
@@ -112,10 +117,10 @@ exit_status cluster_join(cluster *cluster, shard shard)
         return status;
     int ranks = cluster->ranks;
     bool is_whole_job = tasks == UNKNOWN_SIZE || tasks == ranks;
-    if (ranks > 1 && is_whole_job && cluster->mpi_functions->all_have(shard.index) &&
-        cluster->mpi_functions->all_have(shard.count))
+    if (ranks > 1 && is_whole_job && cluster->mpi->all_have(shard.index) &&
+        cluster->mpi->all_have(shard.count))
         return STATUS_DONE;
-    go_alone(cluster);
+    leave_job(cluster);
     if (is_whole_job || shard.count)
         return STATUS_DONE;
     return report_error(
@@ -127,12 +132,12 @@ exit_status cluster_join(cluster *cluster, shard shard)
 
 void cluster_leave(cluster *cluster)
 {
-    if (!cluster->mpi_functions)
+    if (!cluster->mpi)
         return;
     for (int rank = 1; cluster->rank == 0 && !cluster->has_sent_plan && rank < cluster->ranks;
          rank++)
-        cluster->mpi_functions->send((rank_message){.rank = rank, .tag = TAG_DISMISSED});
-    cluster->mpi_functions->leave();
+        cluster->mpi->send((rank_message){.rank = rank, .tag = TAG_DISMISSED});
+    cluster->mpi->leave();
 }
 
 void cluster_pause(void)
@@ -144,112 +149,112 @@ void cluster_pause(void)
 
 void cluster_send_plan(cluster *cluster, const setup *setup)
 {
-    covey_buffer text = cluster->mpi_functions ? plan_to_json(&setup->plan) : (covey_buffer){0};
+    covey_buffer text = cluster->mpi ? plan_to_json(&setup->plan) : (covey_buffer){0};
     char *plan = text.size ? covey_buffer_text(&text) : NULL;
     cluster->has_sent_plan = plan != NULL;
     for (int rank = 1; plan && rank < cluster->ranks; rank++, cluster->working++) {
-        cluster->mpi_functions->send(
-            (rank_message){rank, TAG_SCENARIO, setup->scenario.data, setup->scenario.size});
-        cluster->mpi_functions->send((rank_message){rank, TAG_PLAN, plan, text.size});
+        cluster->mpi->send(
+            (rank_message){rank, TAG_SCENARIO, setup->scenario.bytes, setup->scenario.size});
+        cluster->mpi->send((rank_message){rank, TAG_PLAN, plan, text.size});
     }
     covey_buffer_clear(&text);
 }
 
-/* Takes over the letter's data. */
-static void take_result(rank_message rank_message, const plan *plan, run_source run_source)
+/* Hands in the row or the failure that a message holds, if any, and takes ownership of the
+ * message's data. */
+static void take_result(rank_message message, const plan *plan, run_source source)
 {
     uint64_t run = UINT64_MAX;
-    char *body = rank_message.data;
-    if (rank_message.size >= sizeof run)
+    char *body = message.data;
+    if (message.size >= sizeof run)
         memcpy(&run, body, sizeof run);
-    if (run < plan->run_count && rank_message.tag == TAG_ROW &&
-        rank_message.size == sizeof run + row_size(plan)) {
-        run_source.give(run_source.self, (size_t)run,
-                        memmove(body, body + sizeof run, row_size(plan)), NULL);
+    if (run < plan->run_count && message.tag == TAG_ROW &&
+        message.size == sizeof run + row_size(plan)) {
+        source.give(source.self, (size_t)run, memmove(body, body + sizeof run, row_size(plan)),
+                    NULL);
         return;
     }
-    if (run < plan->run_count && rank_message.tag == TAG_FAILURE)
-        run_source.give(run_source.self, (size_t)run, NULL, body + sizeof run);
+    if (run < plan->run_count && message.tag == TAG_FAILURE)
+        source.give(source.self, (size_t)run, NULL, body + sizeof run);
     free(body);
 }
 
-void cluster_serve(cluster *cluster, const plan *plan, run_source run_source)
+void cluster_serve(cluster *cluster, const plan *plan, run_source source)
 {
-    for (rank_message received;
-         cluster->working > 0 && cluster->mpi_functions->receive(&received);) {
+    for (rank_message received; cluster->working > 0 && cluster->mpi->receive(&received);) {
         if (received.tag == TAG_ASK) {
             size_t run = 0;
-            bool is_dealt = run_source.take(run_source.self, &run);
-            cluster->mpi_functions->send((rank_message){received.rank, TAG_RUN, &(uint64_t){run},
-                                                        is_dealt ? sizeof(uint64_t) : 0});
+            bool has_run = source.take(source.self, &run);
+            cluster->mpi->send((rank_message){received.rank, TAG_RUN, &(uint64_t){run},
+                                              has_run ? sizeof(uint64_t) : 0});
         }
         cluster->working -= received.tag == TAG_GONE;
-        take_result(received, plan, run_source);
+        take_result(received, plan, source);
     }
 }
 
-/* ---- The others ---- */
+/* ---- The other ranks ---- */
 
-typedef struct outpost {
-    const mpi_functions *mpi_functions;
-    covey_mutex lock; /* over the wire */
+typedef struct remote {
+    const mpi_functions *mpi;
+    covey_mutex lock; /* only one thread at a time may call MPI */
     setup setup;
-} outpost;
+} remote;
 
-static rank_message await_letter(const mpi_functions *mpi_functions)
+static rank_message await_message(const mpi_functions *mpi)
 {
-    rank_message rank_message;
-    while (!mpi_functions->receive(&rank_message))
+    rank_message message;
+    while (!mpi->receive(&message))
         cluster_pause();
-    return rank_message;
+    return message;
 }
 
-static bool ask(void *self, size_t *run)
+static bool ask_for_run(void *self, size_t *run)
 {
-    outpost *outpost = self;
-    covey_mutex_lock(&outpost->lock);
-    outpost->mpi_functions->send((rank_message){.tag = TAG_ASK});
-    rank_message answer = await_letter(outpost->mpi_functions);
-    covey_mutex_unlock(&outpost->lock);
-    uint64_t dealt = UINT64_MAX;
-    if (answer.size == sizeof dealt)
-        memcpy(&dealt, answer.data, sizeof dealt);
+    remote *remote = self;
+    covey_mutex_lock(&remote->lock);
+    remote->mpi->send((rank_message){.tag = TAG_ASK});
+    rank_message answer = await_message(remote->mpi);
+    covey_mutex_unlock(&remote->lock);
+    uint64_t number = UINT64_MAX;
+    if (answer.size == sizeof number)
+        memcpy(&number, answer.data, sizeof number);
     free(answer.data);
-    *run = (size_t)dealt;
-    return dealt < outpost->setup.plan.run_count;
+    *run = (size_t)number;
+    return number < remote->setup.plan.run_count;
 }
 
 /* A result that cannot be sent leaves its run undone, which rank 0 reports. */
-static void report(void *self, size_t run, row *row, const char *failure)
+static void send_result(void *self, size_t run, row *row, const char *failure)
 {
-    outpost *outpost = self;
-    size_t size = row ? row_size(&outpost->setup.plan) : strlen(failure);
+    remote *remote = self;
+    size_t size = row ? row_size(&remote->setup.plan) : strlen(failure);
     char *data = malloc(sizeof(uint64_t) + size);
     if (data) {
         memcpy(data, &(uint64_t){run}, sizeof(uint64_t));
         memcpy(data + sizeof(uint64_t), row ? (const void *)row : failure, size);
-        covey_mutex_lock(&outpost->lock);
-        outpost->mpi_functions->send(
+        covey_mutex_lock(&remote->lock);
+        remote->mpi->send(
             (rank_message){0, row ? TAG_ROW : TAG_FAILURE, data, sizeof(uint64_t) + size});
-        covey_mutex_unlock(&outpost->lock);
+        covey_mutex_unlock(&remote->lock);
     }
     free(data);
     free(row);
 }
 
-static exit_status work_to_plan(outpost *outpost, size_t worker_count)
+static exit_status work_to_plan(remote *remote, size_t worker_count)
 {
-    rank_message plan = await_letter(outpost->mpi_functions);
-    bool is_sound = plan_adopt(&outpost->setup.plan, json_loadb(plan.data, plan.size, 0, NULL));
+    rank_message plan = await_message(remote->mpi);
+    bool is_valid = plan_adopt(&remote->setup.plan, json_loadb(plan.data, plan.size, 0, NULL));
     free(plan.data);
-    if (!is_sound)
+    if (!is_valid)
         return report_error(STATUS_FAILED, "cannot read the plan that rank 0 sent");
-    exit_status status = setup_read_plugins(&outpost->setup);
+    exit_status status = setup_read_plugins(&remote->setup);
     if (status != STATUS_DONE)
         return status;
     signals_defer();
-    workers *workers =
-        workers_new(&outpost->setup, (run_source){outpost, ask, report}, worker_count, 1);
+    workers *workers = workers_new(&remote->setup, (run_source){remote, ask_for_run, send_result},
+                                   worker_count, 1);
     status = workers ? STATUS_DONE : STATUS_FAILED;
     workers_destroy(workers);
     return status;
@@ -257,15 +262,15 @@ static exit_status work_to_plan(outpost *outpost, size_t worker_count)
 
 exit_status cluster_work(cluster *cluster, const args *args, size_t worker_count)
 {
-    rank_message first = await_letter(cluster->mpi_functions);
+    rank_message first = await_message(cluster->mpi);
     exit_status status = STATUS_DONE;
     if (first.tag == TAG_SCENARIO) {
-        outpost outpost = {cluster->mpi_functions,
-                           COVEY_MUTEX_INIT,
-                           {.args = args, .scenario = {first.data, first.size, 0}}};
-        status = work_to_plan(&outpost, worker_count);
-        plan_clear(&outpost.setup.plan);
-        cluster->mpi_functions->send((rank_message){.tag = TAG_GONE});
+        remote remote = {cluster->mpi,
+                         COVEY_MUTEX_INIT,
+                         {.args = args, .scenario = {.bytes = first.data, .size = first.size}}};
+        status = work_to_plan(&remote, worker_count);
+        plan_clear(&remote.setup.plan);
+        cluster->mpi->send((rank_message){.tag = TAG_GONE});
     }
     free(first.data);
     return status;

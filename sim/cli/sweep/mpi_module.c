@@ -1,4 +1,4 @@
-/* The module covey-mpi.so, which is all of covey that knows MPI. */
+/* The module covey-mpi.so, which is the only part of covey that calls MPI. */
 #include "sim/cli/sweep/mpi_module.h"
 
 #include <limits.h>
@@ -29,32 +29,32 @@ static bool all_have(uint64_t value)
     return in_any == in_all;
 }
 
-static void send_letter(rank_message rank_message)
+static void send_message(rank_message message)
 {
-    if (rank_message.size > INT_MAX)
+    if (message.size > INT_MAX)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    MPI_Send(rank_message.data, (int)rank_message.size, MPI_BYTE, rank_message.rank,
-             rank_message.tag, MPI_COMM_WORLD);
+    MPI_Send(message.data, (int)message.size, MPI_BYTE, message.rank, message.tag, MPI_COMM_WORLD);
 }
 
-static bool receive_letter(rank_message *rank_message)
+static bool receive_message(rank_message *message)
 {
     int has_come = 0, size = 0;
     MPI_Status status;
-    /* Open MPI looks before it makes progress, so a letter that has just come takes two looks. */
+    /* Open MPI checks for a message before it makes progress, so one that has just arrived takes
+     * two probes. */
     for (int look = 0; look < 2 && !has_come; look++)
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &has_come, &status);
     if (!has_come)
         return false;
     MPI_Get_count(&status, MPI_BYTE, &size);
-    *rank_message = (struct rank_message){status.MPI_SOURCE, status.MPI_TAG,
-                                          calloc((size_t)size + 1, 1), (size_t)size};
-    if (!rank_message->data)
+    *message = (struct rank_message){status.MPI_SOURCE, status.MPI_TAG, calloc((size_t)size + 1, 1),
+                                     (size_t)size};
+    if (!message->data)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    MPI_Recv(rank_message->data, size, MPI_BYTE, rank_message->rank, rank_message->tag,
-             MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(message->data, size, MPI_BYTE, message->rank, message->tag, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
     return true;
 }
 
 __attribute__((visibility("default")))
-const mpi_functions covey_wire_2 = {join, leave, all_have, send_letter, receive_letter};
+const mpi_functions covey_wire_2 = {join, leave, all_have, send_message, receive_message};

@@ -1,6 +1,7 @@
-/* All that a sweep needs of MPI. The module covey-mpi.so provides it, and is loaded only under
- * mpirun, so that nothing else needs MPI or pays for it. One thread at a time may call it. An error
- * in MPI ends the whole job. */
+/* The interface to covey-mpi.so, a module that has all that a sweep needs of MPI.
+ *
+ * The module is loaded only under an MPI launcher, so that nothing else needs MPI or pays for it.
+ * Only one thread at a time may call it. An error in MPI ends the whole job. */
 #ifndef COVEY_SIM_CLI_SWEEP_MPI_MODULE_H
 #define COVEY_SIM_CLI_SWEEP_MPI_MODULE_H
 
@@ -10,22 +11,24 @@
 
 typedef struct rank_message {
     int rank, tag;
-    void *data; /* a received one has a NUL after it, and is to be freed with free */
+    void *data; /* when received, it has a NUL after it and must be freed with free() */
     size_t size;
 } rank_message;
 
 typedef struct mpi_functions {
-    /* False if this MPI cannot be used by several threads in turn. */
+    /* Returns false if this MPI cannot be used by several threads in turn. */
     bool (*join)(int *rank, int *ranks);
     void (*leave)(void);
-    /* Whether every rank has this value. All of them must ask. */
+    /* Returns whether every rank has the same value. All the ranks must call it. */
     bool (*all_have)(uint64_t value);
-    void (*send)(rank_message rank_message);
-    /* Takes a letter from any rank if one has come, and does not wait. */
-    bool (*receive)(rank_message *rank_message);
+    void (*send)(rank_message message);
+    /* Receives a message from any rank if one has arrived, and does not wait. */
+    bool (*receive)(rank_message *message);
 } mpi_functions;
 
 #define COVEY_MPI_MODULE "covey-mpi.so"
+/* The module's table of functions. Its name has a version, which must change whenever the table
+ * does. */
 #define COVEY_MPI_SYMBOL "covey_wire_2"
 
 #endif

@@ -11,25 +11,26 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#define ENDING ".partial"
+#define SUFFIX ".partial"
 
 static bool is_partial_name(const char *name, const char *table)
 {
     size_t length = strlen(table);
-    if (strncmp(name, table, length) != 0 || strncmp(name + length, ENDING, strlen(ENDING)) != 0)
+    if (strncmp(name, table, length) != 0 || strncmp(name + length, SUFFIX, strlen(SUFFIX)) != 0)
         return false;
-    const char *rest = name + length + strlen(ENDING);
+    const char *rest = name + length + strlen(SUFFIX);
     return !*rest || (rest[0] == '-' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")]);
 }
 
-/* A covey_draft holds such a lock. */
+/* An open covey_draft holds a lock of this kind. */
 static bool is_being_written(int descriptor)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-/* A file that ends within the header, as a compressed one may, has nothing to lose. */
+/* A file that ends within the header also counts, since it holds nothing to lose. A compressed one
+ * may end there. */
 static bool begins_with(gzFile file, const output *header)
 {
     for (size_t i = 0; i < header->used; i++) {
@@ -49,7 +50,7 @@ static bool is_leftover(int folder, const char *name, const output *header)
     struct stat status;
     bool is_idle =
         fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && !is_being_written(descriptor);
-    gzFile file = is_idle ? gzdopen(descriptor, "rb") : NULL; /* which reads a plain file too */
+    gzFile file = is_idle ? gzdopen(descriptor, "rb") : NULL; /* zlib reads plain files too */
     bool matches = file && begins_with(file, header);
     (void)(file ? gzclose(file) : close(descriptor));
     return matches;
@@ -72,7 +73,7 @@ void remove_partial_files(const char *path, const plan *recorded, header_writer 
     output header = {0};
     if (recorded)
         write_header(&header, recorded);
-    /* A partial file lies beside what a symbolic link leads to. */
+    /* If the path is a symbolic link, partial files lie beside its target. */
     char place[PATH_MAX], folder[PATH_MAX + 1];
     if (!realpath(path, place))
         (void)snprintf(place, sizeof place, "%s", path);

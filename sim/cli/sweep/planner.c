@@ -1,3 +1,5 @@
+/* Builds the combinations from --cases and --vary. Then it makes a *dry run*, which opens the world
+ * of each combination to learn its fingerprint, its metrics and the files that it reads. */
 #include "sim/cli/sweep/planner.h"
 
 #include <stdatomic.h>
@@ -6,7 +8,7 @@
 #include "runtime/base/os.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/process.h"
-#include "sim/cli/sweep/plan.h"
+#include "sim/cli/run/metric_set.h"
 #include "sim/cli/sweep/vary.h"
 
 static exit_status out_of_memory(void)
@@ -94,7 +96,7 @@ static exit_status combine(const args *args, json_t *keys, json_t **combinations
 
 /* ---- Keys that would undo one another ---- */
 
-/* Whether setting the first replaces the second. */
+/* Returns whether setting `key` would overwrite `other`. */
 static bool covers(const char *key, const char *other)
 {
     size_t length = strlen(key);
@@ -119,172 +121,253 @@ static exit_status check_keys(const args *args, const plan *plan)
     return STATUS_DONE;
 }
 
-/* ---- Trying them ---- */
+/* ---- Metrics ----
+ *
+ * The worlds of a sweep may have different metrics. So a name in --measure stands for every metric
+ * that it means in any of them. */
 
-typedef struct rehearsal {
+/* A *measure* is one name from --measure. It is a JSON array of that name, the metrics found for
+ * it, and the reason why a world last refused it. The metrics are the keys of an object, which
+ * keeps them in order. */
+enum {
+    MEASURE_NAME,
+    MEASURE_METRICS,
+    MEASURE_REFUSAL
+};
+
+/* `list` is as for metric_set_init. Returns NULL if there is no memory. */
+static json_t *measures_of(const char *list)
+{
+    json_t *measures = json_array();
+    for (const char *name = list ? list : "usual";; name++) {
+        size_t length = metric_name_length(name);
+        if (json_array_append_new(measures,
+                                  json_pack("[o{}n]", json_stringn_nocheck(name, length))) != 0) {
+            json_decref(measures);
+            return NULL;
+        }
+        name += length;
+        if (!*name)
+            return measures;
+    }
+}
+
+static bool measure_note(json_t *measure, const covey_world *world)
+{
+    metric_set metric_set;
+    covey_error error;
+    covey_status status = metric_set_parse(
+        &metric_set, world, json_string_value(json_array_get(measure, MEASURE_NAME)), &error);
+    bool is_noted =
+        status == COVEY_OK ||
+        (status == COVEY_ERROR_INPUT &&
+         json_array_set_new(measure, MEASURE_REFUSAL, json_string_nocheck(error.message)) == 0);
+    for (size_t i = 0; i < metric_set.count && is_noted; i++)
+        is_noted = json_object_set_nocheck(json_array_get(measure, MEASURE_METRICS),
+                                           covey_world_metric_name(world, metric_set.indexes[i]),
+                                           json_null()) == 0;
+    metric_set_clear(&metric_set);
+    return is_noted;
+}
+
+/* Adds the metrics that this world has. Returns false if there is no memory. */
+static bool measures_note(json_t *measures, const covey_world *world)
+{
+    for (size_t i = 0; i < json_array_size(measures); i++)
+        if (!measure_note(json_array_get(measures, i), world))
+            return false;
+    return true;
+}
+
+/* Appends each metric's name once, in the list's order. A name that no world had is refused. */
+static exit_status measures_list(json_t *measures, json_t *metrics)
+{
+    json_t *all = json_object();
+    int failures = 0;
+    for (size_t i = 0; i < json_array_size(measures); i++) {
+        json_t *measure = json_array_get(measures, i),
+               *found = json_array_get(measure, MEASURE_METRICS);
+        if (json_object_size(found) == 0) {
+            json_decref(all);
+            return report_error(STATUS_BAD_INPUT, "--measure: %s",
+                                json_string_value(json_array_get(measure, MEASURE_REFUSAL)));
+        }
+        failures |= json_object_update(all, found);
+    }
+    for (void *next = json_object_iter(all); next; next = json_object_iter_next(all, next))
+        failures |= json_array_append_new(metrics, json_string(json_object_iter_key(next)));
+    json_decref(all);
+    return failures ? out_of_memory() : STATUS_DONE;
+}
+
+/* ---- The dry run ---- */
+
+typedef struct dry_run {
     setup *setup;
     json_t *inputs;
     json_t *measures;
-    json_t *refusals; /* for each combination, why it was refused, or null */
-    bool is_starved;  /* one was refused for want of memory or descriptors */
+    json_t *refusals;      /* for each combination, why it was refused, or null */
+    bool lacked_resources; /* one was refused for lack of memory or descriptors */
 
-    /* Threads open worlds at once, and take turns to note them, so the outcome is that of one. */
+    /* Threads open worlds at the same time, but record them in order, so the outcome is the same as
+     * with one thread. */
     atomic_size_t begun;
     covey_mutex lock;
     covey_condition turn;
     size_t noted;
     exit_status status;
-} rehearsal;
+} dry_run;
 
-static exit_status note_needs(rehearsal *rehearsal, const covey_world *world)
+static exit_status note_metrics_and_inputs(dry_run *dry_run, const covey_world *world)
 {
-    exit_status status = measures_note(rehearsal->measures, world) ? STATUS_DONE : out_of_memory();
+    exit_status status = measures_note(dry_run->measures, world) ? STATUS_DONE : out_of_memory();
     const char *path;
     for (size_t i = 0; status == STATUS_DONE && (path = covey_world_input_path(world, i)); i++)
-        if (json_object_set_nocheck(rehearsal->inputs, path, json_null()) != 0)
+        if (json_object_set_nocheck(dry_run->inputs, path, json_null()) != 0)
             status = out_of_memory();
     return status;
 }
 
-static exit_status note_world(rehearsal *rehearsal, size_t index, const covey_world *world,
+static exit_status note_world(dry_run *dry_run, size_t index, const covey_world *world,
                               uint64_t fingerprint)
 {
-    json_t *combination = json_array_get(rehearsal->setup->plan.combinations, index);
-    uint64_t seed = rehearsal->setup->args->seeds.given ? 1 : covey_world_seed(world);
+    json_t *combination = json_array_get(dry_run->setup->plan.combinations, index);
+    uint64_t seed = dry_run->setup->args->seeds.given ? 1 : covey_world_seed(world);
     if (json_array_set_new(combination, COMBINATION_FINGERPRINT,
                            json_integer((json_int_t)fingerprint)) != 0 ||
         json_array_set_new(combination, COMBINATION_SEED, json_integer((json_int_t)seed)) != 0)
         return out_of_memory();
-    return note_needs(rehearsal, world);
+    return note_metrics_and_inputs(dry_run, world);
 }
 
-/* With the lock held, for each combination in order. */
-static exit_status note_outcome(rehearsal *rehearsal, size_t index, const covey_world *world,
+/* This is called with the lock held, for each combination in order. */
+static exit_status note_outcome(dry_run *dry_run, size_t index, const covey_world *world,
                                 uint64_t fingerprint, const covey_error *error)
 {
     covey_status opened = error ? error->status : COVEY_OK;
     exit_status status = STATUS_DONE;
     if (opened == COVEY_OK)
-        status = note_world(rehearsal, index, world, fingerprint);
+        status = note_world(dry_run, index, world, fingerprint);
     else if (opened == COVEY_ERROR_ARGUMENT)
         status = report_library_error(error);
-    rehearsal->is_starved |= opened == COVEY_ERROR_MEMORY || opened == COVEY_ERROR_SYSTEM;
+    dry_run->lacked_resources |= opened == COVEY_ERROR_MEMORY || opened == COVEY_ERROR_SYSTEM;
     json_t *refusal = error ? json_string_nocheck(error->message) : json_null();
-    if (json_array_append_new(rehearsal->refusals, refusal) != 0 && status == STATUS_DONE)
+    if (json_array_append_new(dry_run->refusals, refusal) != 0 && status == STATUS_DONE)
         status = out_of_memory();
     return status;
 }
 
-/* False once the rehearsal has failed. */
-static bool try_combination(rehearsal *rehearsal, size_t index)
+/* Returns false once the dry run has failed. */
+static bool try_combination(dry_run *dry_run, size_t index)
 {
-    const setup *setup = rehearsal->setup;
+    const setup *setup = dry_run->setup;
     covey_world *world;
     uint64_t fingerprint = 0;
     covey_error error;
     covey_status opened =
         setup_open(setup, index * setup->plan.seeds, false, 1, &world, &fingerprint, &error);
-    covey_mutex_lock(&rehearsal->lock);
-    while (rehearsal->noted != index)
-        covey_condition_wait(&rehearsal->turn, &rehearsal->lock);
-    if (rehearsal->status == STATUS_DONE)
-        rehearsal->status =
-            note_outcome(rehearsal, index, world, fingerprint, opened == COVEY_OK ? NULL : &error);
-    bool goes_on = rehearsal->status == STATUS_DONE;
-    rehearsal->noted++;
-    covey_condition_wake_all(&rehearsal->turn);
-    covey_mutex_unlock(&rehearsal->lock);
+    covey_mutex_lock(&dry_run->lock);
+    while (dry_run->noted != index)
+        covey_condition_wait(&dry_run->turn, &dry_run->lock);
+    if (dry_run->status == STATUS_DONE)
+        dry_run->status =
+            note_outcome(dry_run, index, world, fingerprint, opened == COVEY_OK ? NULL : &error);
+    bool goes_on = dry_run->status == STATUS_DONE;
+    dry_run->noted++;
+    covey_condition_wake_all(&dry_run->turn);
+    covey_mutex_unlock(&dry_run->lock);
     covey_world_close(world);
     return goes_on;
 }
 
 static void *try_combinations(void *argument)
 {
-    rehearsal *rehearsal = argument;
-    for (size_t index; (index = rehearsal->begun++) < rehearsal->setup->plan.combination_count;)
-        if (!try_combination(rehearsal, index))
+    dry_run *dry_run = argument;
+    for (size_t index; (index = dry_run->begun++) < dry_run->setup->plan.combination_count;)
+        if (!try_combination(dry_run, index))
             break;
     return NULL;
 }
 
-/* A thread that cannot be started is done without. */
-static void try_all(rehearsal *rehearsal, size_t threads)
+/* If a thread cannot be started, the others do its share. */
+static void try_all(dry_run *dry_run, size_t threads)
 {
-    covey_thread helpers[COVEY_MAX_THREADS];
+    covey_thread others[COVEY_MAX_THREADS];
     size_t count = 0;
     heap_keep_freed_memory();
-    covey_condition_init(&rehearsal->turn);
-    while (count + 1 < threads && count + 1 < rehearsal->setup->plan.combination_count &&
-           count < COVEY_COUNT(helpers) &&
-           covey_thread_start(&helpers[count], try_combinations, rehearsal) == 0)
+    covey_condition_init(&dry_run->turn);
+    while (count + 1 < threads && count + 1 < dry_run->setup->plan.combination_count &&
+           count < COVEY_COUNT(others) &&
+           covey_thread_start(&others[count], try_combinations, dry_run) == 0)
         count++;
-    try_combinations(rehearsal);
+    try_combinations(dry_run);
     while (count)
-        covey_thread_join(helpers[--count]);
-    covey_condition_clear(&rehearsal->turn);
+        covey_thread_join(others[--count]);
+    covey_condition_clear(&dry_run->turn);
 }
 
-static const char *refusal_of(const rehearsal *rehearsal, size_t index)
+static const char *refusal_of(const dry_run *dry_run, size_t index)
 {
-    return json_string_value(json_array_get(rehearsal->refusals, index));
+    return json_string_value(json_array_get(dry_run->refusals, index));
 }
 
-/* NULL unless every combination that sets the key is refused. The key after the last stands for the
- * scenario itself. */
-static const char *objection_to(const rehearsal *rehearsal, size_t key)
+/* If every combination that sets the key was refused, this returns the first reason, and otherwise
+ * NULL. A `key` one past the last stands for the scenario itself. */
+static const char *refusal_of_key(const dry_run *dry_run, size_t key)
 {
-    const plan *plan = &rehearsal->setup->plan;
+    const plan *plan = &dry_run->setup->plan;
     const char *first = NULL;
     if (key < plan->key_count && is_label(plan_key(plan, key)))
         return NULL;
     for (size_t i = 0; i < plan->combination_count; i++) {
         if (key < plan->key_count && !plan_value(plan, i * plan->seeds, key))
             continue;
-        if (!refusal_of(rehearsal, i))
+        if (!refusal_of(dry_run, i))
             return NULL;
-        first = first ? first : refusal_of(rehearsal, i);
+        first = first ? first : refusal_of(dry_run, i);
     }
     return first;
 }
 
-static exit_status report_refusals(const rehearsal *rehearsal)
+static exit_status report_refusals(const dry_run *dry_run)
 {
-    const plan *plan = &rehearsal->setup->plan;
+    const plan *plan = &dry_run->setup->plan;
     for (size_t key = 0; key <= plan->key_count; key++) {
-        const char *objection = objection_to(rehearsal, key);
-        if (objection) {
+        const char *refusal = refusal_of_key(dry_run, key);
+        if (refusal) {
             covey_error error;
-            covey_error_set(&error, rehearsal->is_starved ? COVEY_ERROR_SYSTEM : COVEY_ERROR_INPUT,
-                            "%s", objection);
+            covey_error_set(&error,
+                            dry_run->lacked_resources ? COVEY_ERROR_SYSTEM : COVEY_ERROR_INPUT,
+                            "%s", refusal);
             return report_library_error(&error);
         }
     }
     for (size_t i = 0; i < plan->combination_count; i++) {
-        if (refusal_of(rehearsal, i)) {
+        if (refusal_of(dry_run, i)) {
             report_error(STATUS_FAILED, "combination %s of %s cannot run: %s",
                          format_grouped(i + 1).text, format_grouped(plan->combination_count).text,
-                         refusal_of(rehearsal, i));
-            setup_print_command(rehearsal->setup, i * plan->seeds);
+                         refusal_of(dry_run, i));
+            setup_print_command(dry_run->setup, i * plan->seeds);
         }
     }
     return STATUS_DONE;
 }
 
-static exit_status rehearse(setup *setup, json_t *inputs, size_t threads)
+static exit_status make_dry_run(setup *setup, json_t *inputs, size_t threads)
 {
-    rehearsal rehearsal = {setup, inputs, measures_of(setup->args->measure),
-                           .refusals = json_array(), .lock = COVEY_MUTEX_INIT};
-    rehearsal.status = rehearsal.measures ? STATUS_DONE : out_of_memory();
-    if (rehearsal.status == STATUS_DONE)
-        try_all(&rehearsal, threads);
-    exit_status status = rehearsal.status;
+    dry_run dry_run = {setup, inputs, measures_of(setup->args->measure), .refusals = json_array(),
+                       .lock = COVEY_MUTEX_INIT};
+    dry_run.status = dry_run.measures ? STATUS_DONE : out_of_memory();
+    if (dry_run.status == STATUS_DONE)
+        try_all(&dry_run, threads);
+    exit_status status = dry_run.status;
     if (status == STATUS_DONE)
-        status = report_refusals(&rehearsal);
+        status = report_refusals(&dry_run);
     if (status == STATUS_DONE)
-        status = measures_list(rehearsal.measures, setup->plan.metrics);
+        status = measures_list(dry_run.measures, setup->plan.metrics);
     setup->plan.metric_count = json_array_size(setup->plan.metrics);
-    json_decref(rehearsal.measures);
-    json_decref(rehearsal.refusals);
+    json_decref(dry_run.measures);
+    json_decref(dry_run.refusals);
     return status;
 }
 
@@ -308,5 +391,5 @@ exit_status plan_sweep(setup *setup, json_t *inputs, size_t threads)
     json_decref(combinations);
     if (status == STATUS_DONE)
         status = check_keys(args, &setup->plan);
-    return status == STATUS_DONE ? rehearse(setup, inputs, threads) : status;
+    return status == STATUS_DONE ? make_dry_run(setup, inputs, threads) : status;
 }

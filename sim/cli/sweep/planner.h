@@ -1,12 +1,14 @@
-/* Makes a sweep's plan from its command line, and tries every combination on the scenario. */
+/* Makes a sweep's plan from its command line. */
 #ifndef COVEY_SIM_CLI_SWEEP_PLANNER_H
 #define COVEY_SIM_CLI_SWEEP_PLANNER_H
 
-#include "sim/cli/sweep/run_one.h"
+#include "sim/cli/sweep/setup.h"
 
-/* Fills in the setup's plan, and adds the path of each file that the sweep reads to the keys of
- * `inputs`. A combination that the scenario refuses is reported, and keeps its place. But a key
- * that it refuses with every value is bad input. */
+/* Fills in the setup's plan, and tries each combination on the scenario. It adds the path of each
+ * file that the sweep reads to the keys of `inputs`.
+ *
+ * A combination that the scenario refuses is reported, but keeps its place in the plan. A key that
+ * the scenario refuses with every value is bad input, and ends the sweep. */
 exit_status plan_sweep(setup *setup, json_t *inputs, size_t threads);
 
 #endif

@@ -1,3 +1,5 @@
+/* Resumes a sweep from its checkpoint, hands out the remaining runs, and writes their rows in
+ * order. */
 #include "sim/cli/sweep/queue.h"
 
 #include <covey/sweep.h>
@@ -11,32 +13,32 @@
 #include "sim/cli/sweep/partial_files.h"
 #include "sim/cli/sweep/results.h"
 
-static bool is_pending(const run_queue *run_queue, size_t run)
+static bool is_pending(const run_queue *queue, size_t run)
 {
-    return plan_includes(&run_queue->setup->plan, run) && !run_queue->rows[run] &&
-           !run_queue->has_failed[run];
+    return plan_includes(&queue->setup->plan, run) && !queue->rows[run] && !queue->has_failed[run];
 }
 
-/* With `skips_gaps` it does not wait for the runs that are not done. */
-static void write_rows(run_queue *run_queue, bool skips_gaps)
+/* Writes rows to the table up to the first run that is not done, or with `skips_gaps` all the rows
+ * that there are. */
+static void write_rows(run_queue *queue, bool skips_gaps)
 {
-    const plan *plan = &run_queue->setup->plan;
-    for (size_t run; (run = run_queue->next_to_write) < plan->run_count;
-         run_queue->next_to_write++) {
-        if (run_queue->rows[run])
-            results_write_row(&run_queue->outputs[0], plan, run, run_queue->rows[run]);
-        else if (is_pending(run_queue, run) && !skips_gaps)
+    const plan *plan = &queue->setup->plan;
+    for (size_t run; (run = queue->next_to_write) < plan->run_count; queue->next_to_write++) {
+        if (queue->rows[run])
+            results_write_row(&queue->outputs[0], plan, run, queue->rows[run]);
+        else if (is_pending(queue, run) && !skips_gaps)
             return;
     }
 }
 
 /* ---- Rows from before ---- */
 
-/* Copies the rows that the board lacks, and counts in `strangers` those that are not its runs. */
-static exit_status take_up(run_queue *run_queue, const checkpoint *checkpoint, size_t *strangers)
+/* Copies the checkpoint's rows that the queue lacks. `foreign` is set to how many of its rows are
+ * not runs of this sweep. */
+static exit_status reuse_rows(run_queue *queue, const checkpoint *checkpoint, size_t *foreign)
 {
-    const plan *plan = &run_queue->setup->plan;
-    *strangers = checkpoint->row_count;
+    const plan *plan = &queue->setup->plan;
+    *foreign = checkpoint->row_count;
     if (checkpoint->row_count == 0 || !json_equal(plan->metrics, checkpoint->plan.metrics))
         return STATUS_DONE;
     bool *is_known = calloc(checkpoint->row_count, sizeof *is_known), has_memory = is_known != NULL;
@@ -45,31 +47,31 @@ static exit_status take_up(run_queue *run_queue, const checkpoint *checkpoint, s
             checkpoint_find(checkpoint, plan_fingerprint(plan, run), plan_seed(plan, run));
         if (place == checkpoint->row_count)
             continue;
-        *strangers -= !is_known[place];
+        *foreign -= !is_known[place];
         is_known[place] = true;
-        if (!is_pending(run_queue, run))
+        if (!is_pending(queue, run))
             continue;
-        run_queue->rows[run] = malloc(row_size(plan));
-        has_memory = run_queue->rows[run] != NULL;
+        queue->rows[run] = malloc(row_size(plan));
+        has_memory = queue->rows[run] != NULL;
         if (!has_memory)
             break;
-        memcpy(run_queue->rows[run], checkpoint->rows[place], row_size(plan));
-        run_queue->run_counts.finished++;
-        run_queue->run_counts.reused++;
-        if (checkpoint != &run_queue->checkpoint)
-            checkpoint_add(&run_queue->checkpoint, plan, run_queue->rows[run]);
+        memcpy(queue->rows[run], checkpoint->rows[place], row_size(plan));
+        queue->counts.finished++;
+        queue->counts.reused++;
+        if (checkpoint != &queue->checkpoint)
+            checkpoint_add(&queue->checkpoint, plan, queue->rows[run]);
     }
     free(is_known);
     return has_memory ? STATUS_DONE : report_error(STATUS_FAILED, "out of memory");
 }
 
-exit_status run_queue_merge(run_queue *run_queue, const checkpoint *shard)
+exit_status run_queue_merge(run_queue *queue, const checkpoint *shard)
 {
-    size_t strangers;
-    return take_up(run_queue, shard, &strangers);
+    size_t foreign;
+    return reuse_rows(queue, shard, &foreign);
 }
 
-/* A pipe, a device or standard output is no place to come back to. */
+/* A sweep cannot be resumed if its table goes to a pipe, a device or standard output. */
 static bool can_resume(const char *path, bool *exists)
 {
     struct stat file, standard;
@@ -80,45 +82,47 @@ static bool can_resume(const char *path, bool *exists)
            file.st_ino != standard.st_ino;
 }
 
-static exit_status resume(run_queue *run_queue)
+static exit_status resume(run_queue *queue)
 {
-    const char *path = run_queue->setup->args->out;
+    const char *path = queue->setup->args->out;
     bool exists;
     if (!can_resume(path, &exists))
         return STATUS_DONE;
-    exit_status status = checkpoint_open(&run_queue->checkpoint, path);
-    size_t strangers = 0;
+    exit_status status = checkpoint_open(&queue->checkpoint, path);
+    size_t foreign = 0;
     if (status == STATUS_DONE)
-        status = take_up(run_queue, &run_queue->checkpoint, &strangers);
-    run_queue->has_other_runs = strangers > 0;
-    if (status != STATUS_DONE || strangers == 0 || !exists)
+        status = reuse_rows(queue, &queue->checkpoint, &foreign);
+    queue->has_other_runs = foreign > 0;
+    if (status != STATUS_DONE || foreign == 0 || !exists)
         return status;
     return report_error(
         STATUS_BAD_INPUT,
         "%s holds %s run%s of a different sweep: the scenario, a file that it reads or "
         "the options have changed, or this version of covey may give other results; "
         "rename or delete it to start again, or choose another --out",
-        path, format_grouped(strangers).text, plural(strangers));
+        path, format_grouped(foreign).text, plural(foreign));
 }
 
-/* A record with another sweep's runs is kept under a new name, and this sweep's rows are copied. */
-static void begin_logbook(run_queue *run_queue)
+/* A checkpoint that has another sweep's runs is kept under a new name, and this sweep's rows are
+ * copied to a fresh one. */
+static void begin_checkpoint(run_queue *queue)
 {
-    const plan *plan = &run_queue->setup->plan;
-    if (run_queue->has_other_runs)
-        checkpoint_rotate(&run_queue->checkpoint, run_queue->setup->args->out);
-    checkpoint_begin(&run_queue->checkpoint, plan);
-    for (size_t run = 0; run_queue->has_other_runs && run < plan->run_count; run++)
-        if (run_queue->rows[run])
-            checkpoint_add(&run_queue->checkpoint, plan, run_queue->rows[run]);
-    checkpoint_forget(&run_queue->checkpoint);
+    const plan *plan = &queue->setup->plan;
+    if (queue->has_other_runs)
+        checkpoint_rotate(&queue->checkpoint, queue->setup->args->out);
+    checkpoint_begin(&queue->checkpoint, plan);
+    for (size_t run = 0; queue->has_other_runs && run < plan->run_count; run++)
+        if (queue->rows[run])
+            checkpoint_add(&queue->checkpoint, plan, queue->rows[run]);
+    checkpoint_forget(&queue->checkpoint);
 }
 
-/* The record has every row that an earlier start of this sweep left in a partial file. */
-static void remove_leftovers(const run_queue *run_queue)
+/* The checkpoint has every row that an earlier start of this sweep left in a partial file, so those
+ * files can go. */
+static void remove_leftovers(const run_queue *queue)
 {
-    const args *args = run_queue->setup->args;
-    const plan *recorded = run_queue->checkpoint.plan.document ? &run_queue->checkpoint.plan : NULL;
+    const args *args = queue->setup->args;
+    const plan *recorded = queue->checkpoint.plan.document ? &queue->checkpoint.plan : NULL;
     remove_partial_files(args->out, recorded, results_write_header);
     if (args->summary)
         remove_partial_files(args->summary, recorded, results_write_summary_header);
@@ -126,51 +130,50 @@ static void remove_leftovers(const run_queue *run_queue)
 
 /* ---- Opening and closing ---- */
 
-static exit_status open_outputs(run_queue *run_queue, json_t *inputs)
+static exit_status open_outputs(run_queue *queue, json_t *inputs)
 {
-    const args *args = run_queue->setup->args;
+    const args *args = queue->setup->args;
     const char **paths = calloc(json_object_size(inputs) + 2, sizeof *paths), **path = paths;
     if (!paths)
         return report_error(STATUS_FAILED, "out of memory");
     for (void *next = json_object_iter(inputs); next; next = json_object_iter_next(inputs, next))
         *path++ = json_object_iter_key(next);
-    *path = run_queue->checkpoint.path;
-    run_queue->outputs[0] = (output){.option = "--out", .path = args->out};
-    run_queue->outputs[1] = (output){.option = "--summary", .path = args->summary};
+    *path = queue->checkpoint.path;
+    queue->outputs[0] = (output){.option = "--out", .path = args->out};
+    queue->outputs[1] = (output){.option = "--summary", .path = args->summary};
     size_t count = args->summary ? 2 : 1;
-    exit_status status =
-        outputs_open(run_queue->outputs, count, (input_files){args, .paths = paths},
-                     args->json ? "--json" : NULL);
-    run_queue->output_count = status == STATUS_DONE ? count : 0;
+    exit_status status = outputs_open(queue->outputs, count, (input_files){args, .paths = paths},
+                                      args->json ? "--json" : NULL);
+    queue->output_count = status == STATUS_DONE ? count : 0;
     free(paths);
     return status;
 }
 
-exit_status run_queue_open(run_queue *run_queue, const setup *setup, json_t *inputs)
+exit_status run_queue_open(run_queue *queue, const setup *setup, json_t *inputs)
 {
     const plan *plan = &setup->plan;
-    *run_queue = (struct run_queue){.setup = setup,
-                                    .lock = COVEY_MUTEX_INIT,
-                                    .rows = calloc(plan->run_count, sizeof(row *)),
-                                    .has_failed = calloc(plan->run_count, sizeof(bool))};
-    if (!run_queue->rows || !run_queue->has_failed)
+    *queue = (struct run_queue){.setup = setup,
+                                .lock = COVEY_MUTEX_INIT,
+                                .rows = calloc(plan->run_count, sizeof(row *)),
+                                .has_failed = calloc(plan->run_count, sizeof(bool))};
+    if (!queue->rows || !queue->has_failed)
         return report_error(STATUS_FAILED, "out of memory");
     for (size_t run = plan->shard; run < plan->run_count; run += plan->shards) {
-        run_queue->has_failed[run] = plan_fingerprint(plan, run) == 0;
-        run_queue->run_counts.failed += run_queue->has_failed[run];
-        run_queue->run_counts.runs++;
+        queue->has_failed[run] = plan_fingerprint(plan, run) == 0;
+        queue->counts.failed += queue->has_failed[run];
+        queue->counts.runs++;
     }
-    exit_status status = resume(run_queue);
-    if (status == STATUS_DONE && run_queue->checkpoint.is_open)
-        remove_leftovers(run_queue);
+    exit_status status = resume(queue);
+    if (status == STATUS_DONE && queue->checkpoint.is_open)
+        remove_leftovers(queue);
     if (status == STATUS_DONE)
-        status = open_outputs(run_queue, inputs);
+        status = open_outputs(queue, inputs);
     if (status != STATUS_DONE)
         return status;
-    begin_logbook(run_queue);
-    results_write_header(&run_queue->outputs[0], plan);
-    write_rows(run_queue, false);
-    output_flush(&run_queue->outputs[0]);
+    begin_checkpoint(queue);
+    results_write_header(&queue->outputs[0], plan);
+    write_rows(queue, false);
+    output_flush(&queue->outputs[0]);
     return STATUS_DONE;
 }
 
@@ -180,18 +183,19 @@ static int compare_hashes(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* Whether there is an earlier table, and the board has a run with the hash of each of its rows. */
-static bool has_earlier_rows(const run_queue *run_queue)
+/* Returns whether there is an earlier table, and each of its rows has the hash of a run in the
+ * queue. */
+static bool has_earlier_rows(const run_queue *queue)
 {
     covey_cases *earlier = NULL;
-    if (!covey_draft_has_earlier(run_queue->outputs[0].draft) ||
-        covey_results_read(&earlier, run_queue->outputs[0].path, NULL, NULL) != COVEY_OK)
+    if (!covey_draft_has_earlier(queue->outputs[0].draft) ||
+        covey_results_read(&earlier, queue->outputs[0].path, NULL, NULL) != COVEY_OK)
         return false;
-    uint64_t *hashes = calloc(run_queue->run_counts.finished + 1, sizeof *hashes);
+    uint64_t *hashes = calloc(queue->counts.finished + 1, sizeof *hashes);
     size_t count = 0, column = 0;
-    for (size_t run = 0; hashes && run < run_queue->setup->plan.run_count; run++)
-        if (run_queue->rows[run])
-            hashes[count++] = run_queue->rows[run]->hash;
+    for (size_t run = 0; hashes && run < queue->setup->plan.run_count; run++)
+        if (queue->rows[run])
+            hashes[count++] = queue->rows[run]->hash;
     while (strcmp(covey_cases_key(earlier, column), "hash") != 0)
         column++;
     bool has_all = hashes && covey_cases_count(earlier) <= count;
@@ -206,95 +210,95 @@ static bool has_earlier_rows(const run_queue *run_queue)
     return has_all;
 }
 
-/* An interrupted sweep replaces nothing. One with failed or missing runs replaces the earlier table
- * only if that loses no row. */
-static exit_status standing_of(const run_queue *run_queue)
+/* Returns STATUS_DONE if the new table should replace an earlier one. That of an interrupted sweep
+ * never does. One with failed or missing runs does only if no row is lost. */
+static exit_status table_status(const run_queue *queue)
 {
-    const run_counts *run_counts = &run_queue->run_counts;
-    if (run_counts->finished == run_counts->runs)
+    const run_counts *counts = &queue->counts;
+    if (counts->finished == counts->runs)
         return STATUS_DONE;
-    bool is_cut_short = runs_left(*run_counts) > 0 && is_interrupted();
-    return !is_cut_short && run_counts->reused > 0 && has_earlier_rows(run_queue) ? STATUS_DONE
-                                                                                  : STATUS_FAILED;
+    bool is_cut_short = runs_left(*counts) > 0 && is_interrupted();
+    return !is_cut_short && counts->reused > 0 && has_earlier_rows(queue) ? STATUS_DONE
+                                                                          : STATUS_FAILED;
 }
 
-exit_status run_queue_close(run_queue *run_queue, exit_status work)
+exit_status run_queue_close(run_queue *queue, exit_status work)
 {
-    progress_end(&run_queue->progress);
-    if (run_queue->output_count > 0)
-        write_rows(run_queue, true);
-    if (run_queue->output_count > 1)
-        results_write_summary(&run_queue->outputs[1], &run_queue->setup->plan, run_queue->rows);
-    if (work == STATUS_DONE && run_queue->checkpoint.failure)
+    progress_end(&queue->progress);
+    if (queue->output_count > 0)
+        write_rows(queue, true);
+    if (queue->output_count > 1)
+        results_write_summary(&queue->outputs[1], &queue->setup->plan, queue->rows);
+    if (work == STATUS_DONE && queue->checkpoint.failure)
         work = STATUS_FAILED;
-    exit_status standing = work == STATUS_DONE ? standing_of(run_queue) : work;
-    exit_status written = outputs_close(run_queue->outputs, run_queue->output_count, standing);
-    if (written != standing || run_queue->outputs[0].failure || run_queue->outputs[1].failure)
+    exit_status table = work == STATUS_DONE ? table_status(queue) : work;
+    exit_status written = outputs_close(queue->outputs, queue->output_count, table);
+    if (written != table || queue->outputs[0].failure || queue->outputs[1].failure)
         work = STATUS_FAILED;
-    exit_status logged = checkpoint_close(&run_queue->checkpoint);
-    for (size_t run = 0; run_queue->rows && run < run_queue->setup->plan.run_count; run++)
-        free(run_queue->rows[run]);
-    free(run_queue->rows);
-    free(run_queue->has_failed);
+    exit_status logged = checkpoint_close(&queue->checkpoint);
+    for (size_t run = 0; queue->rows && run < queue->setup->plan.run_count; run++)
+        free(queue->rows[run]);
+    free(queue->rows);
+    free(queue->has_failed);
     return work != STATUS_DONE ? work : logged;
 }
 
-/* ---- Dealing ---- */
+/* ---- Handing out runs ---- */
 
 static bool take(void *self, size_t *run)
 {
-    run_queue *run_queue = self;
-    const size_t count = run_queue->setup->plan.run_count;
-    covey_mutex_lock(&run_queue->lock);
-    while (run_queue->next_to_start < count && !is_pending(run_queue, run_queue->next_to_start))
-        run_queue->next_to_start++;
-    *run = run_queue->next_to_start;
-    bool is_dealt = *run < count && !run_queue->outputs[0].failure &&
-                    !run_queue->checkpoint.failure && !is_interrupted();
-    run_queue->next_to_start += is_dealt;
-    covey_mutex_unlock(&run_queue->lock);
-    return is_dealt;
+    run_queue *queue = self;
+    const size_t count = queue->setup->plan.run_count;
+    covey_mutex_lock(&queue->lock);
+    while (queue->next_to_start < count && !is_pending(queue, queue->next_to_start))
+        queue->next_to_start++;
+    *run = queue->next_to_start;
+    bool has_run = *run < count && !queue->outputs[0].failure && !queue->checkpoint.failure &&
+                   !is_interrupted();
+    queue->next_to_start += has_run;
+    covey_mutex_unlock(&queue->lock);
+    return has_run;
 }
 
 static void give(void *self, size_t run, row *row, const char *failure)
 {
-    run_queue *run_queue = self;
-    const plan *plan = &run_queue->setup->plan;
-    covey_mutex_lock(&run_queue->lock);
+    run_queue *queue = self;
+    const plan *plan = &queue->setup->plan;
+    covey_mutex_lock(&queue->lock);
     if (row) {
-        run_queue->rows[run] = row;
-        run_queue->run_counts.finished++;
-        checkpoint_add(&run_queue->checkpoint, plan, row);
+        queue->rows[run] = row;
+        queue->counts.finished++;
+        checkpoint_add(&queue->checkpoint, plan, row);
     } else {
-        run_queue->has_failed[run] = true;
-        run_queue->run_counts.failed++;
-        progress_clear(&run_queue->progress);
+        queue->has_failed[run] = true;
+        queue->counts.failed++;
+        progress_clear(&queue->progress);
         report_error(STATUS_FAILED, "run %s of %s failed: %s", format_grouped(run + 1).text,
                      format_grouped(plan->run_count).text, failure);
-        setup_print_command(run_queue->setup, run);
+        setup_print_command(queue->setup, run);
     }
-    write_rows(run_queue, false);
-    covey_mutex_unlock(&run_queue->lock);
+    write_rows(queue, false);
+    covey_mutex_unlock(&queue->lock);
 }
 
-run_source run_queue_source(run_queue *run_queue)
+run_source run_queue_source(run_queue *queue)
 {
-    return (run_source){run_queue, take, give};
+    return (run_source){queue, take, give};
 }
 
-void run_queue_start_progress(run_queue *run_queue)
+void run_queue_start_progress(run_queue *queue)
 {
-    bool shares_terminal = run_queue->outputs[0].is_standard && isatty(STDOUT_FILENO);
-    run_queue->progress = progress_start_at(
-        !run_queue->setup->args->quiet && !shares_terminal, "run",
-        run_queue->run_counts.runs - runs_left(run_queue->run_counts), run_queue->run_counts.runs);
+    bool shares_terminal = queue->outputs[0].is_standard && isatty(STDOUT_FILENO);
+    queue->progress =
+        progress_start_at(!queue->setup->args->quiet && !shares_terminal, "run",
+                          queue->counts.runs - runs_left(queue->counts), queue->counts.runs);
 }
 
-void run_queue_refresh(run_queue *run_queue, double partial)
+void run_queue_refresh(run_queue *queue, double partial)
 {
-    covey_mutex_lock(&run_queue->lock);
-    output_flush(&run_queue->outputs[0]);
-    progress_set(&run_queue->progress,
-                 (double)(run_queue->run_counts.runs - runs_left(run_queue->run_counts)) + partial);
-    covey_mutex_unlock(&run_queue->lock);
+    covey_mutex_lock(&queue->lock);
+    output_flush(&queue->outputs[0]);
+    progress_set(&queue->progress,
+                 (double)(queue->counts.runs - runs_left(queue->counts)) + partial);
+    covey_mutex_unlock(&queue->lock);
 }

@@ -1,5 +1,6 @@
-/* Keeps a sweep's score: which runs are still to do, and the rows of those that are done. Each row
- * goes into the logbook as it comes, and into the table once those before it are there. */
+/* Keeps track of which runs of a sweep are still to do, and holds the rows of those that are done.
+ * Each row goes into the checkpoint as soon as it comes, and into the table once all the rows
+ * before it are there. */
 #ifndef COVEY_SIM_CLI_SWEEP_QUEUE_H
 #define COVEY_SIM_CLI_SWEEP_QUEUE_H
 
@@ -12,42 +13,43 @@
 /* Counts of the runs in this shard. */
 typedef struct run_counts {
     size_t runs, finished, failed;
-    size_t reused; /* of the finished ones, those that were so already */
+    size_t reused; /* how many of the finished ones came from a checkpoint */
 } run_counts;
 
 typedef struct run_queue {
     const setup *setup;
-    covey_mutex lock; /* over all the rest, while there is a crew */
-    row **rows;       /* by run */
+    covey_mutex lock; /* guards all the rest, while there are workers */
+    row **rows;       /* by run; NULL until it is finished */
     bool *has_failed;
     size_t next_to_start, next_to_write;
-    run_counts run_counts;
-    bool has_other_runs; /* its logbook had runs that are not this sweep's */
+    run_counts counts;
+    bool has_other_runs; /* the checkpoint had runs that are not this sweep's */
     checkpoint checkpoint;
     output outputs[2]; /* the table, and perhaps the summary */
     size_t output_count;
     progress progress;
 } run_queue;
 
-/* Opens the files, and takes up the rows that they hold from before. The keys of `inputs` are paths
- * that must not be overwritten. Close the board whatever the status; after a failure no file has
- * changed. */
-exit_status run_queue_open(run_queue *run_queue, const setup *setup, json_t *inputs);
-/* Writes the rows that are still held back, and the summary. Returns `work`, unless that was done
- * and writing fails. */
-exit_status run_queue_close(run_queue *run_queue, exit_status work);
+/* Opens the files, and reuses the rows that the checkpoint holds from before. The keys of `inputs`
+ * are paths that must not be overwritten. Close the queue whatever the status. After a failure no
+ * file has changed. */
+exit_status run_queue_open(run_queue *queue, const setup *setup, json_t *inputs);
+/* Writes the rows that are still held back, and the summary. `work` is the status of the sweep so
+ * far, and is returned unless it is STATUS_DONE and writing fails. */
+exit_status run_queue_close(run_queue *queue, exit_status work);
 
-/* Takes up a shard's rows, and adds them to the board's own logbook. */
-exit_status run_queue_merge(run_queue *run_queue, const checkpoint *shard);
+/* Takes the rows from a shard's checkpoint, and adds them to the queue's own checkpoint. */
+exit_status run_queue_merge(run_queue *queue, const checkpoint *shard);
 
-run_source run_queue_source(run_queue *run_queue);
-void run_queue_start_progress(run_queue *run_queue);
-/* Flushes the table and draws the progress. `partial` is how much of the runs in hand is done. */
-void run_queue_refresh(run_queue *run_queue, double partial);
+run_source run_queue_source(run_queue *queue);
+void run_queue_start_progress(run_queue *queue);
+/* Flushes the table and draws the progress. `partial` is the sum of the fractions done of the runs
+ * that are under way. */
+void run_queue_refresh(run_queue *queue, double partial);
 
-static inline size_t runs_left(run_counts run_counts)
+static inline size_t runs_left(run_counts counts)
 {
-    return run_counts.runs - run_counts.finished - run_counts.failed;
+    return counts.runs - counts.finished - counts.failed;
 }
 
 #endif

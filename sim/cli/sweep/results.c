@@ -1,3 +1,4 @@
+/* The columns of a sweep's table of runs, and of its summary. */
 #include "sim/cli/sweep/results.h"
 
 #include <inttypes.h>
@@ -6,7 +7,8 @@
 
 #include "sim/cli/common/csv_writer.h"
 
-/* The runs' table has a column of its own for the seed. */
+/* The table of runs always has a column for the seed, so it needs no second one if `seed` is
+ * varied. */
 static bool has_column(const plan *plan, size_t key, bool is_summary)
 {
     return is_summary || strcmp(plan_key(plan, key), "seed") != 0;

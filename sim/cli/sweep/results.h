@@ -1,4 +1,5 @@
-/* A sweep's tables: a row for each run, and a row for each combination. */
+/* Writes a sweep's two tables as CSV: the results, with a row for each run, and the summary, with a
+ * row for each combination. */
 #ifndef COVEY_SIM_CLI_SWEEP_RESULTS_H
 #define COVEY_SIM_CLI_SWEEP_RESULTS_H
 
@@ -11,13 +12,12 @@ void results_write_header(output *output, const plan *plan);
 void results_write_row(output *output, const plan *plan, size_t run, const row *row);
 
 void results_write_summary_header(output *output, const plan *plan);
-/* The header too. `rows` has one for each of the plan's runs, or NULL where there is none. */
+/* Writes the summary with its header. `rows` has an item for each of the plan's runs, which is NULL
+ * if that run has no row. */
 void results_write_summary(output *output, const plan *plan, row *const *rows);
 
-/* The mean of a sample and its standard error, by Welford's method. Equal values have exactly that
- * mean, and no error. */
-
-/* Starts as zeros. */
+/* The mean of a sample and its standard error, by Welford's method. If all the values are equal,
+ * the mean is exactly that value and the error is 0. It starts as zeros. */
 typedef struct estimate {
     double count, mean, squares;
 } estimate;
@@ -29,13 +29,13 @@ static inline void estimate_add(estimate *estimate, double value)
     estimate->squares += step * (value - estimate->mean);
 }
 
-/* NaN with no values. */
+/* Returns NaN if there are no values. */
 static inline double estimate_mean(estimate estimate)
 {
     return estimate.count > 0 ? estimate.mean : NAN;
 }
 
-/* NaN with fewer than two. */
+/* Returns NaN if there are fewer than two values. */
 static inline double estimate_error(estimate estimate)
 {
     return estimate.count > 1 ? sqrt(estimate.squares / (estimate.count - 1) / estimate.count)

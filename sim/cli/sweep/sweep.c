@@ -1,4 +1,15 @@
-/* `covey sweep`. */
+/* `covey sweep`, which runs a scenario for many combinations of values and many seeds, and writes a
+ * table with a row for each run.
+ *
+ * The parts, in the order in which they act:
+ *
+ *   planner, vary   turn the command line into a plan, which plan.h describes
+ *   queue           hands out the runs, and collects their rows
+ *   workers         are threads that each call run_one, one run after another
+ *   checkpoint      keeps each row as it comes, so that the sweep can resume
+ *   results         writes the tables
+ *   mpi, merge      share a sweep among the ranks of an MPI job, or among separate shards
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,7 +60,7 @@ static exit_status check_running(const args *args)
     return STATUS_DONE;
 }
 
-static exit_status check_request(const args *args)
+static exit_status check_args(const args *args)
 {
     exit_status status = args->merge ? check_merging(args) : check_running(args);
     if (status == STATUS_DONE && !args->out)
@@ -71,24 +82,24 @@ static exit_status prepare(setup *setup, json_t *inputs, size_t threads)
 
 /* ---- Running ---- */
 
-/* A job's ranks are usually as many as its cores. */
+/* Under MPI the default is one thread, since a job usually has a rank for each core. */
 static size_t threads_of(const args *args, const cluster *cluster)
 {
-    return args->threads.given      ? (size_t)args->threads.value
-           : cluster->mpi_functions ? 1
-                                    : covey_available_processors();
+    return args->threads.given ? (size_t)args->threads.value
+           : cluster->mpi      ? 1
+                               : covey_available_processors();
 }
 
-static exit_status run_all(run_queue *run_queue, cluster *cluster)
+static exit_status run_all(run_queue *queue, cluster *cluster)
 {
-    const setup *setup = run_queue->setup;
-    size_t left = runs_left(run_queue->run_counts), threads = threads_of(setup->args, cluster);
+    const setup *setup = queue->setup;
+    size_t left = runs_left(queue->counts), threads = threads_of(setup->args, cluster);
     if (left == 0)
         return STATUS_DONE;
-    /* With fewer runs than threads, each world has several. */
+    /* If there are fewer runs than threads, each world gets several threads. */
     size_t worker_count = left < threads ? left : threads, each = threads / worker_count;
-    run_queue_start_progress(run_queue);
-    workers *workers = workers_new(setup, run_queue_source(run_queue), worker_count,
+    run_queue_start_progress(queue);
+    workers *workers = workers_new(setup, run_queue_source(queue), worker_count,
                                    (uint32_t)(each < COVEY_MAX_THREADS ? each : COVEY_MAX_THREADS));
     if (!workers)
         return STATUS_FAILED;
@@ -100,9 +111,9 @@ static exit_status run_all(run_queue *run_queue, cluster *cluster)
             break;
         if (is_idle)
             cluster_pause();
-        cluster_serve(cluster, &setup->plan, run_queue_source(run_queue));
+        cluster_serve(cluster, &setup->plan, run_queue_source(queue));
         if (clock_seconds() - refreshed >= REFRESH_SECONDS) {
-            run_queue_refresh(run_queue, workers_progress(workers));
+            run_queue_refresh(queue, workers_progress(workers));
             refreshed = clock_seconds();
         }
     }
@@ -112,103 +123,104 @@ static exit_status run_all(run_queue *run_queue, cluster *cluster)
 
 /* ---- Ending ---- */
 
-typedef struct verdict {
-    run_counts run_counts;
+typedef struct outcome {
+    run_counts counts;
     double seconds;
     size_t threads;
     int ranks;
     bool can_resume;
-} verdict;
+} outcome;
 
-static exit_status print_json(const verdict *verdict)
+static exit_status print_json(const outcome *outcome)
 {
-    const run_counts *run_counts = &verdict->run_counts;
+    const run_counts *counts = &outcome->counts;
     covey_json json = {.is_spaced = true};
     covey_json_begin_object(&json, NULL);
-    covey_json_whole(&json, "runs", run_counts->runs);
-    covey_json_whole(&json, "finished", run_counts->finished);
-    covey_json_whole(&json, "reused", run_counts->reused);
-    covey_json_whole(&json, "failed", run_counts->failed);
-    json_write_seconds(&json, "seconds", verdict->seconds);
-    covey_json_whole(&json, "threads", verdict->threads);
-    covey_json_signed(&json, "ranks", verdict->ranks);
+    covey_json_whole(&json, "runs", counts->runs);
+    covey_json_whole(&json, "finished", counts->finished);
+    covey_json_whole(&json, "reused", counts->reused);
+    covey_json_whole(&json, "failed", counts->failed);
+    json_write_seconds(&json, "seconds", outcome->seconds);
+    covey_json_whole(&json, "threads", outcome->threads);
+    covey_json_signed(&json, "ranks", outcome->ranks);
     return print_json_result(stdout, &json);
 }
 
-static void print_text(FILE *stream, const args *args, const verdict *verdict)
+static void print_text(FILE *stream, const args *args, const outcome *outcome)
 {
-    const run_counts *run_counts = &verdict->run_counts;
-    size_t fresh = run_counts->finished - run_counts->reused;
+    const run_counts *counts = &outcome->counts;
+    size_t fresh = counts->finished - counts->reused;
     if (args->merge) {
-        (void)fprintf(stream, "%s run%s merged\n", format_grouped(run_counts->finished).text,
-                      plural(run_counts->finished));
+        (void)fprintf(stream, "%s run%s merged\n", format_grouped(counts->finished).text,
+                      plural(counts->finished));
         return;
     }
     (void)fprintf(stream, "%s run%s in %.3f s on ", format_grouped(fresh).text, plural(fresh),
-                  verdict->seconds);
-    if (verdict->ranks > 1)
-        (void)fprintf(stream, "%d ranks of ", verdict->ranks);
-    (void)fprintf(stream, "%zu thread%s", verdict->threads, plural(verdict->threads));
-    if (run_counts->reused > 0)
-        (void)fprintf(stream, ", and %s from before", format_grouped(run_counts->reused).text);
+                  outcome->seconds);
+    if (outcome->ranks > 1)
+        (void)fprintf(stream, "%d ranks of ", outcome->ranks);
+    (void)fprintf(stream, "%zu thread%s", outcome->threads, plural(outcome->threads));
+    if (counts->reused > 0)
+        (void)fprintf(stream, ", and %s from before", format_grouped(counts->reused).text);
     (void)fputc('\n', stream);
 }
 
-static exit_status conclude(const args *args, const verdict *verdict, FILE *stream)
+static exit_status report_outcome(const args *args, const outcome *outcome, FILE *stream)
 {
-    const run_counts *run_counts = &verdict->run_counts;
-    if (args->json && print_json(verdict) != STATUS_DONE)
+    const run_counts *counts = &outcome->counts;
+    if (args->json && print_json(outcome) != STATUS_DONE)
         return STATUS_FAILED;
     if (!args->json && !args->quiet)
-        print_text(stream, args, verdict);
-    if (run_counts->failed > 0)
+        print_text(stream, args, outcome);
+    if (counts->failed > 0)
         report_error(STATUS_FAILED, "%s of %s runs failed, and %s no row",
-                     format_grouped(run_counts->failed).text, format_grouped(run_counts->runs).text,
-                     run_counts->failed == 1 ? "has" : "have");
-    if (runs_left(*run_counts) == 0 || args->merge)
-        return run_counts->finished == run_counts->runs ? STATUS_DONE : STATUS_FAILED;
+                     format_grouped(counts->failed).text, format_grouped(counts->runs).text,
+                     counts->failed == 1 ? "has" : "have");
+    if (runs_left(*counts) == 0 || args->merge)
+        return counts->finished == counts->runs ? STATUS_DONE : STATUS_FAILED;
     return report_error(is_interrupted() ? STATUS_INTERRUPTED : STATUS_FAILED,
                         "interrupted with %s of %s runs finished%s",
-                        format_grouped(run_counts->finished).text,
-                        format_grouped(run_counts->runs).text,
-                        verdict->can_resume ? "; the same command resumes the sweep" : "");
+                        format_grouped(counts->finished).text, format_grouped(counts->runs).text,
+                        outcome->can_resume ? "; the same command resumes the sweep" : "");
 }
 
-static exit_status fill_board(const setup *setup, json_t *inputs, cluster *cluster, double started)
+static exit_status run_and_write(const setup *setup, json_t *inputs, cluster *cluster,
+                                 double started)
 {
     const args *args = setup->args;
     signals_defer();
-    run_queue run_queue;
-    exit_status status = run_queue_open(&run_queue, setup, inputs);
+    run_queue queue;
+    exit_status status = run_queue_open(&queue, setup, inputs);
     if (status == STATUS_DONE)
-        status = args->merge ? merge_shards(&run_queue) : run_all(&run_queue, cluster);
-    verdict verdict = {run_queue.run_counts, 0, threads_of(args, cluster), cluster->ranks,
-                       run_queue.checkpoint.is_open};
-    bool is_taken = run_queue.outputs[0].is_standard || run_queue.outputs[1].is_standard;
-    status = run_queue_close(&run_queue, status);
+        status = args->merge ? merge_shards(&queue) : run_all(&queue, cluster);
+    outcome outcome = {queue.counts, 0, threads_of(args, cluster), cluster->ranks,
+                       queue.checkpoint.is_open};
+    bool uses_stdout = queue.outputs[0].is_standard || queue.outputs[1].is_standard;
+    status = run_queue_close(&queue, status);
     if (status != STATUS_DONE)
         return status;
-    verdict.seconds = clock_seconds() - started;
-    return conclude(args, &verdict, is_taken ? stderr : stdout);
+    outcome.seconds = clock_seconds() - started;
+    return report_outcome(args, &outcome, uses_stdout ? stderr : stdout);
 }
 
-static exit_status lead(const args *args, cluster *cluster)
+static exit_status run_as_rank_0(const args *args, cluster *cluster)
 {
     double started = clock_seconds();
     setup setup = {.args = args};
     json_t *inputs = json_object();
-    exit_status status = check_request(args);
+    exit_status status = check_args(args);
     if (status == STATUS_DONE)
         status = prepare(&setup, inputs, threads_of(args, cluster));
     if (status == STATUS_DONE)
-        status = fill_board(&setup, inputs, cluster, started);
+        status = run_and_write(&setup, inputs, cluster, started);
     json_decref(inputs);
     setup_clear(&setup);
     return status;
 }
 
-/* Jansson reports a want of memory as it does bad text, and its parser may drop a byte and go on.
- * A logbook would then pass for damaged, and be emptied. Leaving at once costs no finished run. */
+/* Jansson reports running out of memory as if the text were wrong, and its parser may drop a byte
+ * and go on. A checkpoint would then seem damaged, and be emptied. Exiting at once is safer, and
+ * loses no finished run. */
 static void *allocate_for_json(size_t size)
 {
     void *block = malloc(size);
@@ -223,7 +235,7 @@ static exit_status perform_sweep(const args *args)
     cluster cluster;
     exit_status status = cluster_join(&cluster, args->shard);
     if (status == STATUS_DONE)
-        status = cluster.rank == 0 ? lead(args, &cluster)
+        status = cluster.rank == 0 ? run_as_rank_0(args, &cluster)
                                    : cluster_work(&cluster, args, threads_of(args, &cluster));
     cluster_leave(&cluster);
     return status;

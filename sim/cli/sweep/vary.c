@@ -1,3 +1,4 @@
+/* Splits the argument of --vary into values, and expands its ranges. */
 #include "sim/cli/sweep/vary.h"
 
 #include <inttypes.h>
@@ -6,8 +7,8 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define MOST_PLACES 18
-#define LARGEST_UNITS 1000000000000000000
+#define MAX_PLACES 18
+#define MAX_UNITS 1000000000000000000
 
 static exit_status refuse(const char *argument, const char *complaint)
 {
@@ -27,9 +28,9 @@ static exit_status append(json_t *list, const char *text, size_t length, const c
 
 /* ---- Ranges ----
  *
- * They are worked out in decimal, so that 0:1:0.1 has 0.3 in it and ends at 1. */
+ * Ranges are computed in decimal, so that 0:1:0.1 has exactly 0.3 in it and ends at 1. */
 
-/* units / 10^places */
+/* The number units / 10^places. */
 typedef struct decimal {
     int64_t units;
     long places;
@@ -38,14 +39,14 @@ typedef struct decimal {
 static bool shift_to(decimal *number, long places)
 {
     for (; number->places < places; number->places++) {
-        if (llabs(number->units) > LARGEST_UNITS / 10)
+        if (llabs(number->units) > MAX_UNITS / 10)
             return false;
         number->units *= 10;
     }
     return true;
 }
 
-/* The text after the number, or NULL if there is none or it has too many digits. */
+/* Returns the text after the number, or NULL if there is no number or it has too many digits. */
 static const char *read_decimal(const char *text, decimal *number)
 {
     text += strspn(text, " ");
@@ -54,7 +55,7 @@ static const char *read_decimal(const char *text, decimal *number)
     for (text += *text == '-' || *text == '+';; text++) {
         if (*text == '.' && !has_point) {
             has_point = true;
-        } else if (*text >= '0' && *text <= '9' && number->units < LARGEST_UNITS / 10) {
+        } else if (*text >= '0' && *text <= '9' && number->units < MAX_UNITS / 10) {
             number->units = number->units * 10 + (*text - '0');
             number->places += has_point;
             has_digit = true;
@@ -65,14 +66,14 @@ static const char *read_decimal(const char *text, decimal *number)
     if (*text == 'e' || *text == 'E') {
         char *end;
         long exponent = strtol(text + 1, &end, 10);
-        if (end == text + 1 || exponent < -MOST_PLACES || exponent > MOST_PLACES)
+        if (end == text + 1 || exponent < -MAX_PLACES || exponent > MAX_PLACES)
             return NULL;
         number->places -= exponent;
         text = end;
     }
     number->units *= is_negative ? -1 : 1;
-    bool is_sound = has_digit && number->places <= MOST_PLACES && shift_to(number, 0);
-    return is_sound ? text + strspn(text, " ") : NULL;
+    bool is_valid = has_digit && number->places <= MAX_PLACES && shift_to(number, 0);
+    return is_valid ? text + strspn(text, " ") : NULL;
 }
 
 static size_t write_decimal(char *text, size_t size, decimal number)
@@ -125,8 +126,8 @@ static exit_status append_range(json_t *values, const char *text, size_t length,
 
 /* ---- Lists ---- */
 
-/* A comma inside brackets or quotes belongs to the value. A quote opens only where a YAML scalar
- * can begin. */
+/* Finds the comma that ends a value. A comma inside brackets or quotes belongs to the value, and a
+ * quote counts only where a YAML scalar can begin. */
 static size_t item_length(const char *text)
 {
     size_t length = 0, depth = 0;
@@ -160,7 +161,8 @@ static exit_status append_item(json_t *values, const char *text, size_t length,
     return (is_range ? append_range : append)(values, text, length, argument);
 }
 
-/* A name in a key may be in double quotes, and then may hold '='. */
+/* Finds the '=' that ends a key. A name within the key may be in double quotes, and may then
+ * contain '='. */
 static const char *end_of_key(const char *key)
 {
     for (; *key && *key != '='; key++) {

@@ -1,4 +1,4 @@
-/* The values that --vary gives a key. */
+/* Parses --vary, which gives a key a list or a range of values. */
 #ifndef COVEY_SIM_CLI_SWEEP_VARY_H
 #define COVEY_SIM_CLI_SWEEP_VARY_H
 
@@ -8,7 +8,8 @@
 
 #define MAX_COMBINATIONS 1000000
 
-/* Reads KEY=A,B,FROM:TO:STEP. Appends the key to `keys` and each value to `values`, as strings. */
+/* Reads an argument such as KEY=A,B,FROM:TO:STEP. It appends the key to `keys` and each value to
+ * `values`, as strings. */
 exit_status vary_read(const char *argument, json_t *keys, json_t *values);
 
 #endif

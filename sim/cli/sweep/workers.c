@@ -1,3 +1,4 @@
+/* Starts a sweep's worker threads, and waits for them. */
 #include "sim/cli/sweep/workers.h"
 
 #include <stdalign.h>
@@ -7,34 +8,33 @@
 #include "sim/cli/common/process.h"
 #include "sim/cli/common/signals.h"
 
-typedef struct hand {
-    alignas(64) _Atomic float share;
+typedef struct worker {
+    /* This is written at every tick, so each worker has a cache line of its own. */
+    alignas(64) _Atomic float progress;
     workers *workers;
     covey_thread thread;
-} hand;
+} worker;
 
 struct workers {
     const setup *setup;
-    run_source run_source;
+    run_source source;
     uint32_t threads;
     covey_mutex lock;
     covey_condition ended;
     size_t started, finished;
-    hand worker_count[];
+    worker list[];
 };
 
 static void *work(void *argument)
 {
-    hand *hand = argument;
-    workers *workers = hand->workers;
-    for (size_t run;
-         !is_interrupted() && workers->run_source.take(workers->run_source.self, &run);) {
+    worker *worker = argument;
+    workers *workers = worker->workers;
+    for (size_t run; !is_interrupted() && workers->source.take(workers->source.self, &run);) {
         covey_error error;
-        row *row = run_one(workers->setup, run, workers->threads, &hand->share, &error);
-        hand->share = 0;
+        row *row = run_one(workers->setup, run, workers->threads, &worker->progress, &error);
+        worker->progress = 0;
         if (row || error.status != COVEY_OK)
-            workers->run_source.give(workers->run_source.self, run, row,
-                                     row ? NULL : error.message);
+            workers->source.give(workers->source.self, run, row, row ? NULL : error.message);
     }
     covey_mutex_lock(&workers->lock);
     workers->finished++;
@@ -43,17 +43,16 @@ static void *work(void *argument)
     return NULL;
 }
 
-workers *workers_new(const setup *setup, run_source run_source, size_t worker_count,
-                     uint32_t threads)
+workers *workers_new(const setup *setup, run_source source, size_t worker_count, uint32_t threads)
 {
     workers *workers =
-        covey_allocate_zeroed(NULL, 1, sizeof *workers + worker_count * sizeof(hand));
+        covey_allocate_zeroed(NULL, 1, sizeof *workers + worker_count * sizeof(worker));
     if (!workers) {
         report_error(STATUS_FAILED, "out of memory");
         return NULL;
     }
     workers->setup = setup;
-    workers->run_source = run_source;
+    workers->source = source;
     workers->threads = threads;
     covey_condition_init(&workers->ended);
     covey_mutex_init(&workers->lock);
@@ -61,9 +60,9 @@ workers *workers_new(const setup *setup, run_source run_source, size_t worker_co
 
     int cause = 0;
     while (workers->started < worker_count && !cause) {
-        hand *hand = &workers->worker_count[workers->started];
-        hand->workers = workers;
-        cause = covey_thread_start(&hand->thread, work, hand);
+        worker *worker = &workers->list[workers->started];
+        worker->workers = workers;
+        cause = covey_thread_start(&worker->thread, work, worker);
         workers->started += !cause;
     }
     if (workers->started > 0 || !cause)
@@ -89,7 +88,7 @@ double workers_progress(const workers *workers)
 {
     double runs = 0;
     for (size_t i = 0; i < workers->started; i++)
-        runs += atomic_load_explicit(&workers->worker_count[i].share, memory_order_relaxed);
+        runs += atomic_load_explicit(&workers->list[i].progress, memory_order_relaxed);
     return runs;
 }
 
@@ -98,7 +97,7 @@ void workers_destroy(workers *workers)
     if (!workers)
         return;
     for (size_t i = 0; i < workers->started; i++)
-        covey_thread_join(workers->worker_count[i].thread);
+        covey_thread_join(workers->list[i].thread);
     covey_condition_clear(&workers->ended);
     covey_mutex_clear(&workers->lock);
     covey_release(NULL, workers);

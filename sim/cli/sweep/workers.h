@@ -1,28 +1,28 @@
-/* Threads that each take a run, do it and hand in its row, until there are none left. */
+/* Threads that each take a run, do it and hand in its row, until no runs are left. */
 #ifndef COVEY_SIM_CLI_SWEEP_WORKERS_H
 #define COVEY_SIM_CLI_SWEEP_WORKERS_H
 
 #include "sim/cli/sweep/run_one.h"
 
-/* Where runs come from, and their results go. Several threads call it at once. */
+/* Where workers get runs and hand in results: the queue itself, or under MPI a connection to rank
+ * 0. Several threads call it at once. */
 typedef struct run_source {
     void *self;
     bool (*take)(void *self, size_t *run);
-    /* It takes over the row. With NULL for that, `failure` says why. */
+    /* This takes ownership of the row. If the row is NULL, `failure` says why. */
     void (*give)(void *self, size_t run, row *row, const char *failure);
 } run_source;
 
 typedef struct workers workers;
 
-/* Starts up to `hands` threads, whose worlds have `threads` each. NULL, with a complaint, if it
- * cannot start any. */
-workers *workers_new(const setup *setup, run_source run_source, size_t worker_count,
-                     uint32_t threads);
-/* Whether all have finished, after waiting at most that long. */
+/* Starts up to `worker_count` threads, whose worlds have `threads` threads each. If it cannot start
+ * any, it reports that and returns NULL. */
+workers *workers_new(const setup *setup, run_source source, size_t worker_count, uint32_t threads);
+/* Waits at most that long, and returns whether all the workers have finished. */
 bool workers_wait(workers *workers, double seconds);
-/* How much of the runs in hand is done, in runs. */
+/* Returns the sum of the fractions done of the runs that are under way. */
 double workers_progress(const workers *workers);
-/* Waits for them to finish, and frees it. NULL is allowed. */
+/* Waits for the workers to finish, and frees them. NULL is allowed. */
 void workers_destroy(workers *workers);
 
 #endif
