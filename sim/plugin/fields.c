@@ -233,12 +233,12 @@ bool covey_field_key_init(covey_reader *reader, covey_key *key, const covey_para
     member_type *type = covey_reader_alloc(reader, sizeof *type);
     if (!type)
         return false;
-    *type = (member_type){
-        {read_member, write_member, describe_member, field->size > covey_field_width(field->type)},
-        field->type,
-        parameter->low != 0 || parameter->high != 0};
+    *type = (member_type){{read_member, write_member, describe_member,
+                           .is_list = field->size > covey_field_width(field->type)},
+                          field->type,
+                          parameter->low != 0 || parameter->high != 0};
     if (field->type == COVEY_TEXT)
-        type->type = (covey_key_type){read_text, write_text, describe_text, false};
+        type->type = (covey_key_type){read_text, write_text, .describe = describe_text};
     *key = (covey_key){.name = field->name,
                        .type = &type->type,
                        .offset = field->offset,

@@ -1,9 +1,9 @@
 /* Checks what a host or a plugin offers, before any scenario relies on it. */
 #include "runtime/base/base.h"
 #include "runtime/store/layout.h"
-#include "sim/io/utf8.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"
+#include "sim/scenario/groups.h"
 
 #define MAX_PARAMETERS 1000
 
@@ -76,24 +76,13 @@ static bool make_parameter_keys(covey_reader *reader, covey_checked_offer *check
 /* ---- Gauges, layouts and the offer as a whole ---- */
 
 /* A gauge's name must be printable, because it becomes the heading of a column. */
-static bool is_fit_to_print(const char *name)
-{
-    if (!covey_name_is_valid(name))
-        return false;
-    for (const char *end = name + strlen(name); name < end;) {
-        uint32_t character = covey_utf8_next(&name, end);
-        if (character == COVEY_NOT_UTF8 || covey_is_unprintable(character))
-            return false;
-    }
-    return true;
-}
-
 static const char *fault_of_gauge(const covey_checked_offer *checked, const covey_gauge *gauge)
 {
     const covey_layout *state = checked->behaviour.state;
     const covey_field *field =
         state && gauge->field ? covey_field_called(state, gauge->field) : NULL;
-    if (!is_fit_to_print(gauge->name) || strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
+    if (!covey_name_is_valid(gauge->name) || !covey_is_printable_name(gauge->name) ||
+        strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
         return "needs a name of 1 to 255 bytes of printable UTF-8, other than '" COVEY_COUNT_GAUGE
                "'";
     for (const covey_gauge *other = checked->offer.gauges; other < gauge; other++)

@@ -47,12 +47,6 @@ static bool read_behaviour(covey_reader *reader, covey_binding binding, const co
                         covey_quote(node->text).text, others.text);
 }
 
-static covey_short_string describe_behaviour(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"a behaviour's name"};
-}
-
 /* A parameter may name any role, so read_parameters reads them later, once all the roles are
  * known. */
 static bool check_parameters(covey_reader *reader, covey_binding binding, const covey_node *node)
@@ -61,15 +55,11 @@ static bool check_parameters(covey_reader *reader, covey_binding binding, const 
            covey_refuse_value(reader, binding.key, node);
 }
 
-static covey_short_string describe_parameters(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"names with their values, such as `{fanout: 3}`"};
-}
-
 /* These types need no `write`, because write_role writes both keys. */
-static const covey_key_type behaviour_type = {read_behaviour, NULL, describe_behaviour, false};
-static const covey_key_type parameters_type = {check_parameters, NULL, describe_parameters, false};
+static const covey_key_type behaviour_type = {read_behaviour, NULL,
+                                              .description = "a behaviour's name"};
+static const covey_key_type parameters_type = {
+    check_parameters, NULL, .description = "names with their values, such as `{fanout: 3}`"};
 
 /* clang-format off */
 static const covey_key role_keys[] = {
@@ -94,7 +84,7 @@ static bool read_parameter(covey_reader *reader, covey_binding binding,
     if (!given && !key->fallback)
         return COVEY_REFUSE(reader, role_entry->node->key_mark,
                             "%s needs the parameter %s; add it under params, as %s", behaviour,
-                            key->name, key->type->describe(key).text);
+                            key->name, covey_key_describe(key).text);
     covey_location declared = {
         .origin = covey_reader_format(reader, "%s's default %s", behaviour, key->name)};
     return declared.origin && covey_key_read(reader, binding, given, declared);
@@ -220,4 +210,4 @@ static covey_short_string describe_roles(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_roles_type = {read_roles, write_roles, describe_roles, false};
+const covey_key_type covey_roles_type = {read_roles, write_roles, .describe = describe_roles};

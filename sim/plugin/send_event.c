@@ -34,13 +34,6 @@ static void write_receiver(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_send_event *)binding.record)->to.text);
 }
 
-static covey_short_string describe_receiver(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){
-        "`NAME/7`, `NAME/0-99` or `NAME`, of `actors` or `boid`; or a group"};
-}
-
 /* ---- The message's type ---- */
 
 typedef struct type_search {
@@ -93,12 +86,6 @@ static void write_type(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_send_event *)binding.record)->type->name);
 }
 
-static covey_short_string describe_type(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"a message's name"};
-}
-
 /* ---- The message's fields ---- */
 
 static bool read_fields(covey_reader *reader, covey_binding binding, const covey_node *node)
@@ -133,18 +120,14 @@ static void write_fields(covey_emitter *writer, covey_binding binding)
     covey_section_write(writer, &send->fields, binding.scenario, send->written);
 }
 
-static covey_short_string describe_fields(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"names with their values, such as `{id: 7}`"};
-}
-
 /* ---- The `send` key ---- */
 
-static const covey_key_type receiver_type = {read_receiver, write_receiver, describe_receiver,
-                                             false};
-static const covey_key_type type_type = {read_type, write_type, describe_type, false};
-static const covey_key_type fields_type = {read_fields, write_fields, describe_fields, false};
+static const covey_key_type receiver_type = {
+    read_receiver, write_receiver,
+    .description = "`NAME/7`, `NAME/0-99` or `NAME`, of `actors` or `boid`; or a group"};
+static const covey_key_type type_type = {read_type, write_type, .description = "a message's name"};
+static const covey_key_type fields_type = {
+    read_fields, write_fields, .description = "names with their values, such as `{id: 7}`"};
 
 static const covey_key send_keys[] = {
     {"to", &receiver_type,
@@ -183,8 +166,8 @@ static void write_send(covey_emitter *writer, covey_binding binding)
                         ((const covey_event *)binding.record)->send);
 }
 
-const covey_key_type covey_send_key_type = {read_send, write_send, covey_describe_nested_section,
-                                            false};
+const covey_key_type covey_send_key_type = {read_send, write_send,
+                                            .describe = covey_describe_nested_section};
 
 /* ---- The `crash` key ---- */
 
@@ -206,13 +189,9 @@ static void write_crash(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_event *)binding.record)->send->to.text);
 }
 
-static covey_short_string describe_crash(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"a name such as `flock`, `boid/17`, `boid/0-99` or a group's"};
-}
-
-const covey_key_type covey_crash_key_type = {read_crash, write_crash, describe_crash, false};
+const covey_key_type covey_crash_key_type = {
+    read_crash, write_crash,
+    .description = "a name such as `flock`, `boid/17`, `boid/0-99` or a group's"};
 
 /* ---- Sending ---- */
 

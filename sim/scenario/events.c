@@ -157,8 +157,8 @@ covey_short_string covey_describe_list_of_sections(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_events_type = {read_events, write_events,
-                                          covey_describe_list_of_sections, true};
+const covey_key_type covey_events_type = {
+    read_events, write_events, .describe = covey_describe_list_of_sections, .is_list = true};
 
 /* ---- stop_when ---- */
 
@@ -175,13 +175,7 @@ static void write_name(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, binding.scenario->stop.name);
 }
 
-static covey_short_string describe_name(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"a metric's name"};
-}
-
-static const covey_key_type name_type = {read_name, write_name, describe_name, false};
+static const covey_key_type name_type = {read_name, write_name, .description = "a metric's name"};
 
 static bool stops_above(const void *scenario)
 {
@@ -223,4 +217,4 @@ static bool read_stop(covey_reader *reader, covey_binding binding, const covey_n
 }
 
 const covey_key_type covey_stop_when_type = {read_stop, covey_write_nested_section,
-                                             covey_describe_nested_section, false};
+                                             .describe = covey_describe_nested_section};

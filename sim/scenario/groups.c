@@ -18,7 +18,7 @@ const covey_boid_group *covey_group_named(const covey_scenario *scenario, const 
 
 /* ---- Defining groups ---- */
 
-bool covey_is_valid_name(const char *name)
+bool covey_is_printable_name(const char *name)
 {
     size_t length = strlen(name);
     for (const char *next = name; *next;) {
@@ -26,7 +26,12 @@ bool covey_is_valid_name(const char *name)
         if (character == COVEY_NOT_UTF8 || covey_is_unprintable(character))
             return false;
     }
-    return length > 0 && length <= COVEY_MAX_NAME_BYTES;
+    return length > 0;
+}
+
+bool covey_is_valid_name(const char *name)
+{
+    return strlen(name) <= COVEY_MAX_NAME_BYTES && covey_is_printable_name(name);
 }
 
 static bool is_made_by_override(const covey_node *entry)
@@ -111,7 +116,7 @@ static covey_short_string describe_groups(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_groups_type = {read_groups, write_groups, describe_groups, false};
+const covey_key_type covey_groups_type = {read_groups, write_groups, .describe = describe_groups};
 
 /* ---- Referring to them ---- */
 
@@ -166,13 +171,7 @@ static void write_group(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, binding.scenario->groups[index].name);
 }
 
-static covey_short_string describe_group(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"a group's name"};
-}
-
-const covey_key_type covey_group_type = {read_group, write_group, describe_group, false};
+const covey_key_type covey_group_type = {read_group, write_group, .description = "a group's name"};
 
 static bool read_flocks_with(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -208,14 +207,9 @@ static void write_flocks_with(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "]");
 }
 
-static covey_short_string describe_flocks_with(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"a group's name, or a list of them"};
-}
-
 const covey_key_type covey_flocks_with_type = {read_flocks_with, write_flocks_with,
-                                               describe_flocks_with, true};
+                                               .description = "a group's name, or a list of them",
+                                               .is_list = true};
 
 /* ---- Goals ---- */
 
@@ -299,4 +293,5 @@ static covey_short_string describe_goals(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_goals_type = {read_goals, write_goals, describe_goals, true};
+const covey_key_type covey_goals_type = {read_goals, write_goals, .describe = describe_goals,
+                                         .is_list = true};

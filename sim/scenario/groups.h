@@ -14,7 +14,9 @@ extern const covey_key_type covey_flocks_with_type;
 /* Reads one name into a uint32_t, as the group's number. */
 extern const covey_key_type covey_group_type;
 
-/* Returns whether a name is printable, and from 1 to COVEY_MAX_NAME_BYTES long. */
+/* Returns whether a name is printable UTF-8, and not empty. */
+bool covey_is_printable_name(const char *name);
+/* Returns whether it is also at most COVEY_MAX_NAME_BYTES long. */
 bool covey_is_valid_name(const char *name);
 
 /* Returns NULL if there is no group of that name. */

@@ -21,15 +21,9 @@ static void write_endpoint(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_address *)covey_binding_field(binding))->text);
 }
 
-static covey_short_string describe_endpoint(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){
-        "a name from `actors`, or `boid`, `flock`, `map`, `flood` or `paths`"};
-}
-
-static const covey_key_type endpoint_type = {read_endpoint, write_endpoint, describe_endpoint,
-                                             false};
+static const covey_key_type endpoint_type = {
+    read_endpoint, write_endpoint,
+    .description = "a name from `actors`, or `boid`, `flock`, `map`, `flood` or `paths`"};
 
 static bool read_partition(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -47,15 +41,9 @@ static void write_partition(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_event *)binding.record)->partition->text);
 }
 
-static covey_short_string describe_partition(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){
-        "`NAME/0-99`, `NAME/7` or `NAME`, of `actors` or `boid`; or `flock`"};
-}
-
-const covey_key_type covey_partition_type = {read_partition, write_partition, describe_partition,
-                                             false};
+const covey_key_type covey_partition_type = {
+    read_partition, write_partition,
+    .description = "`NAME/0-99`, `NAME/7` or `NAME`, of `actors` or `boid`; or `flock`"};
 
 /* ---- The tables ---- */
 
@@ -109,7 +97,7 @@ static void write_network(covey_emitter *writer, covey_binding binding)
 }
 
 const covey_key_type covey_network_type = {read_network, write_network,
-                                           covey_describe_nested_section, false};
+                                           .describe = covey_describe_nested_section};
 
 /* ---- `links` ---- */
 
@@ -166,5 +154,5 @@ static void write_links(covey_emitter *writer, covey_binding binding)
     covey_emit_end_list(writer);
 }
 
-const covey_key_type covey_links_type = {read_links, write_links, covey_describe_list_of_sections,
-                                         true};
+const covey_key_type covey_links_type = {
+    read_links, write_links, .describe = covey_describe_list_of_sections, .is_list = true};

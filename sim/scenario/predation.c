@@ -106,9 +106,10 @@ static covey_short_string describe_targets(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_flee_type = {read_targets, write_targets, describe_targets, false};
-const covey_key_type covey_chase_type = {read_targets, write_targets, describe_targets, false};
-const covey_key_type covey_catch_key_type = {read_targets, write_targets, describe_targets, false};
+const covey_key_type covey_flee_type = {read_targets, write_targets, .describe = describe_targets};
+const covey_key_type covey_chase_type = {read_targets, write_targets, .describe = describe_targets};
+const covey_key_type covey_catch_key_type = {read_targets, write_targets,
+                                             .describe = describe_targets};
 
 /* ---- In an event ---- */
 

@@ -122,10 +122,19 @@ covey_key covey_section_find(const covey_section *section, const char *name)
     return (covey_key){0};
 }
 
+covey_short_string covey_key_describe(const covey_key *key)
+{
+    if (key->type->describe)
+        return key->type->describe(key);
+    covey_short_string text = {0};
+    covey_short_string_add(&text, "%s", key->type->description);
+    return text;
+}
+
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
 {
     return COVEY_REFUSE(reader, node->mark, "%s must be %s, not %s", key->name,
-                        key->type->describe(key).text, covey_node_describe(node).text);
+                        covey_key_describe(key).text, covey_node_describe(node).text);
 }
 
 /* ---- Unknown keys ---- */
@@ -300,7 +309,7 @@ static void document_models(covey_emitter *writer, const covey_option *option)
 
 static void document_key(covey_emitter *writer, const covey_key *key)
 {
-    covey_emit(writer, "| `%s` | %s | ", key->name, key->type->describe(key).text);
+    covey_emit(writer, "| `%s` | %s | ", key->name, covey_key_describe(key).text);
     if (!key->fallback)
         covey_emit(writer, "none");
     else if (key->option)
@@ -360,4 +369,4 @@ covey_short_string covey_describe_nested_section(const covey_key *key)
 }
 
 const covey_key_type covey_section_type = {read_nested_section, covey_write_nested_section,
-                                           covey_describe_nested_section, false};
+                                           .describe = covey_describe_nested_section};

@@ -33,7 +33,8 @@ typedef struct covey_key_type {
     void (*write)(covey_emitter *writer, covey_binding binding);
     /* Describes the values that are allowed, as in "a number from 0 to 360". */
     covey_short_string (*describe)(const covey_key *key);
-    bool is_list; /* an override may set a single item, as in world.size.0=5 */
+    bool is_list;            /* an override may set a single item, as in world.size.0=5 */
+    const char *description; /* in place of `describe`, if it does not depend on the key */
 } covey_key_type;
 
 /* Keys are read in the order of their table, so one may rely on those before it. */
@@ -71,6 +72,9 @@ static inline void *covey_binding_field(covey_binding binding)
 {
     return (char *)binding.record + binding.key->offset;
 }
+
+/* Describes the values that the key allows. */
+covey_short_string covey_key_describe(const covey_key *key);
 
 /* Returns false if `record` is a group whose model does not have the key. */
 bool covey_key_fits(const covey_key *key, const void *record);

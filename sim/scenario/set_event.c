@@ -256,13 +256,9 @@ static void write_changes(covey_emitter *writer, covey_binding binding)
     covey_emit_end_mapping(writer);
 }
 
-static covey_short_string describe_changes(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"dotted keys with their values, such as `{dt: 0.5}`"};
-}
-
-const covey_key_type covey_set_key_type = {read_changes, write_changes, describe_changes, false};
+const covey_key_type covey_set_key_type = {
+    read_changes, write_changes,
+    .description = "dotted keys with their values, such as `{dt: 0.5}`"};
 
 /* ---- Applying the changes ---- */
 

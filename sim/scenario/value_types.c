@@ -71,7 +71,7 @@ static covey_short_string describe_whole(const covey_key *key)
     return range_of("a whole number", key);
 }
 
-const covey_key_type covey_whole_type = {read_whole, write_whole, describe_whole, false};
+const covey_key_type covey_whole_type = {read_whole, write_whole, .describe = describe_whole};
 
 static bool read_limit(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -92,7 +92,7 @@ static covey_short_string describe_limit(const covey_key *key)
     return range_of("`all` or a whole number", key);
 }
 
-const covey_key_type covey_limit_type = {read_limit, write_limit, describe_limit, false};
+const covey_key_type covey_limit_type = {read_limit, write_limit, .describe = describe_limit};
 
 /* ---- Numbers, distances and radii ---- */
 
@@ -150,9 +150,10 @@ static covey_short_string describe_radius(const covey_key *key)
     return range_of("`all`, 0 or a number", key);
 }
 
-const covey_key_type covey_number_type = {read_number, write_number, describe_number, false};
-const covey_key_type covey_distance_type = {read_distance, write_number, describe_distance, false};
-const covey_key_type covey_radius_type = {read_radius, write_number, describe_radius, false};
+const covey_key_type covey_number_type = {read_number, write_number, .describe = describe_number};
+const covey_key_type covey_distance_type = {read_distance, write_number,
+                                            .describe = describe_distance};
+const covey_key_type covey_radius_type = {read_radius, write_number, .describe = describe_radius};
 
 /* ---- Sizes, rectangles and directions ---- */
 
@@ -219,10 +220,12 @@ static covey_short_string describe_direction(const covey_key *key)
     return range_of("`[x, y]`, or in 3-D `[x, y, z]`, each", key);
 }
 
-const covey_key_type covey_size_type = {read_size, write_numbers, describe_size, true};
-const covey_key_type covey_rectangle_type = {read_rectangle, write_numbers, describe_rectangle,
-                                             true};
-const covey_key_type covey_direction_type = {read_vector, write_numbers, describe_direction, true};
+const covey_key_type covey_size_type = {read_size, write_numbers, .describe = describe_size,
+                                        .is_list = true};
+const covey_key_type covey_rectangle_type = {read_rectangle, write_numbers,
+                                             .describe = describe_rectangle, .is_list = true};
+const covey_key_type covey_direction_type = {read_vector, write_numbers,
+                                             .describe = describe_direction, .is_list = true};
 
 /* ---- Choices ---- */
 
@@ -259,7 +262,7 @@ static void write_choice(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, binding.key->words[*(uint32_t *)covey_binding_field(binding)]);
 }
 
-const covey_key_type covey_choice_type = {read_choice, write_choice, describe_choice, false};
+const covey_key_type covey_choice_type = {read_choice, write_choice, .describe = describe_choice};
 
 /* ---- Flags ---- */
 
@@ -276,13 +279,7 @@ static void write_flag(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "%s", *(bool *)covey_binding_field(binding) ? "true" : "false");
 }
 
-static covey_short_string describe_flag(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"`true` or `false`"};
-}
-
-const covey_key_type covey_flag_type = {read_flag, write_flag, describe_flag, false};
+const covey_key_type covey_flag_type = {read_flag, write_flag, .description = "`true` or `false`"};
 
 /* ---- Paths ---- */
 
@@ -312,10 +309,4 @@ static void write_path(covey_emitter *writer, covey_binding binding)
         covey_emit_string(writer, path[0] != '/' && covey_path_resolve(path, whole) ? whole : path);
 }
 
-static covey_short_string describe_path(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"a path"};
-}
-
-const covey_key_type covey_path_type = {read_path, write_path, describe_path, false};
+const covey_key_type covey_path_type = {read_path, write_path, .description = "a path"};

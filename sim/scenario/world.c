@@ -110,8 +110,10 @@ static covey_short_string describe_walls(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_cells_type = {read_cells, write_cells, describe_cells, true};
-const covey_key_type covey_walls_type = {read_walls, write_walls, describe_walls, true};
+const covey_key_type covey_cells_type = {read_cells, write_cells, .describe = describe_cells,
+                                         .is_list = true};
+const covey_key_type covey_walls_type = {read_walls, write_walls, .describe = describe_walls,
+                                         .is_list = true};
 
 /* ---- The map's size ---- */
 
@@ -370,7 +372,7 @@ static covey_short_string describe_gates(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_gates_type = {read_gates, write_gates, describe_gates, false};
+const covey_key_type covey_gates_type = {read_gates, write_gates, .describe = describe_gates};
 
 static bool check_gate(covey_reader *reader, const covey_space *space, covey_gate *gate,
                        covey_location mark)
@@ -434,8 +436,8 @@ static covey_short_string describe_threshold(const covey_key *key)
     return covey_number_type.describe(key);
 }
 
-const covey_key_type covey_open_above_type = {read_threshold, write_threshold, describe_threshold,
-                                              false};
+const covey_key_type covey_open_above_type = {read_threshold, write_threshold,
+                                              .describe = describe_threshold};
 
 static bool read_values(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -471,7 +473,8 @@ static covey_short_string describe_values(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_open_values_type = {read_values, write_values, describe_values, true};
+const covey_key_type covey_open_values_type = {read_values, write_values,
+                                               .describe = describe_values, .is_list = true};
 
 covey_map_options covey_map_options_of(const covey_scenario *scenario)
 {
