@@ -61,12 +61,16 @@ covey_status covey_world_read_boids(covey_world *world, covey_id after,
     return status;
 }
 
+static covey_status find_boid(covey_world *world, covey_id id, covey_pending_boid *found)
+{
+    covey_status status = covey_host_cache_update(world);
+    return status == COVEY_OK ? covey_find_pending_boid(world, id, found) : status;
+}
+
 covey_status covey_world_read_boid(covey_world *world, covey_id boid, covey_boid_info *info)
 {
     covey_pending_boid found;
-    covey_status status = covey_host_cache_update(world);
-    if (status == COVEY_OK)
-        status = covey_find_pending_boid(world, boid, &found);
+    covey_status status = find_boid(world, boid, &found);
     if (status != COVEY_OK)
         return status;
     const covey_overrides *overrides = &found.overrides;
@@ -86,9 +90,7 @@ covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint
                                    size_t *count)
 {
     covey_pending_boid found;
-    covey_status status = covey_host_cache_update(world);
-    if (status == COVEY_OK)
-        status = covey_find_pending_boid(world, boid, &found);
+    covey_status status = find_boid(world, boid, &found);
     if (status != COVEY_OK)
         return status;
     if (!cells || !count)
