@@ -36,7 +36,7 @@ struct covey_world {
 };
 
 /* Like covey_world_open, for a scenario from any source, such as a trace. */
-covey_status covey_world_open_source(covey_world **world, covey_scenario_source origin,
+covey_status covey_world_open_source(covey_world **world, covey_scenario_source source,
                                      const covey_options *options, covey_error *error);
 
 /* Frees a world that has no recorder and no player. covey_world_close ends those first. */
