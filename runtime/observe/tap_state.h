@@ -6,8 +6,8 @@
 #ifndef COVEY_RUNTIME_OBSERVE_TAP_STATE_H
 #define COVEY_RUNTIME_OBSERVE_TAP_STATE_H
 
+#include "runtime/base/hash_map.h"
 #include "runtime/observe/tap.h"
-#include "runtime/observe/trigger_queues.h"
 
 /* ---- One shard's log of a round ---- */
 
@@ -69,6 +69,29 @@ typedef struct covey_tap_scratch {
     covey_arrival *opened; /* one for each message of a page */
     size_t opened_capacity;
 } covey_tap_scratch;
+
+typedef struct covey_queue_key {
+    uint64_t words[3];
+} covey_queue_key;
+
+typedef struct covey_queue {
+    covey_queue_key key;
+    size_t length;
+    size_t head, tail; /* indexes of nodes */
+} covey_queue;
+
+typedef struct covey_queue_node {
+    covey_trigger trigger;
+    size_t next;
+} covey_queue_node;
+
+/* A map from keys to queues of triggers. It starts as zeros. */
+typedef struct covey_queues {
+    covey_hash_map by_key; /* a covey_queue for each key whose queue is not empty */
+    covey_queue_node *nodes;
+    size_t node_count, node_capacity;
+    size_t spare_count, first_spare; /* the free list of nodes */
+} covey_queues;
 
 typedef struct covey_triggers {
     bool are_wanted;

@@ -8,6 +8,98 @@
 #include "runtime/context.h"
 #include "runtime/observe/tap_state.h"
 
+/* ---- Queues ----
+ *
+ * A trigger waits in a first-in, first-out queue until the message that it caused arrives. The
+ * queues are in a hash map, and each is a linked list in one shared array of nodes. */
+
+static const covey_hash_shape queue_shape = {3, sizeof(covey_queue)};
+
+static covey_queue *find(const covey_queues *queues, covey_queue_key key)
+{
+    return covey_hash_map_find(&queues->by_key, queue_shape, key.words);
+}
+
+/* Returns false if memory ran out. */
+static bool queues_push(covey_queues *queues, const covey_allocator *allocator, covey_queue_key key,
+                        covey_trigger trigger)
+{
+    if (!covey_reserve(allocator, &queues->nodes, &queues->node_capacity, queues->node_count + 1,
+                       sizeof *queues->nodes))
+        return false;
+    covey_queue *queue = covey_hash_map_insert(&queues->by_key, queue_shape, allocator, key.words);
+    if (!queue)
+        return false;
+    size_t node = queues->spare_count ? queues->first_spare : queues->node_count++;
+    if (queues->spare_count) {
+        queues->spare_count--;
+        queues->first_spare = queues->nodes[node].next;
+    }
+    queues->nodes[node] = (covey_queue_node){.trigger = trigger};
+
+    *(queue->length ? &queues->nodes[queue->tail].next : &queue->head) = node;
+    *queue = (covey_queue){key, queue->length + 1, queue->head, node};
+    return true;
+}
+
+static size_t queues_length(const covey_queues *queues, covey_queue_key key)
+{
+    const covey_queue *queue = find(queues, key);
+    return queue ? queue->length : 0;
+}
+
+/* If the queue is empty, the next three return false and leave `*trigger` unchanged. */
+static bool queues_first(const covey_queues *queues, covey_queue_key key, covey_trigger *trigger)
+{
+    const covey_queue *queue = find(queues, key);
+    if (queue)
+        *trigger = queues->nodes[queue->head].trigger;
+    return queue;
+}
+
+static bool queues_last(const covey_queues *queues, covey_queue_key key, covey_trigger *trigger)
+{
+    const covey_queue *queue = find(queues, key);
+    if (queue)
+        *trigger = queues->nodes[queue->tail].trigger;
+    return queue;
+}
+
+static bool queues_pop(covey_queues *queues, covey_queue_key key, covey_trigger *trigger)
+{
+    covey_queue *queue = find(queues, key);
+    if (!queue)
+        return false;
+    size_t node = queue->head;
+    *trigger = queues->nodes[node].trigger;
+    queue->head = queues->nodes[node].next;
+    queues->nodes[node].next = queues->first_spare;
+    queues->first_spare = node;
+    queues->spare_count++;
+    if (--queue->length == 0)
+        covey_hash_map_remove(&queues->by_key, queue_shape, queue);
+    return true;
+}
+
+static void queues_clear(covey_queues *queues, const covey_allocator *allocator)
+{
+    covey_hash_map_clear(&queues->by_key, allocator);
+    covey_release(allocator, queues->nodes);
+    *queues = (covey_queues){0};
+}
+
+/* Empties all the queues. The time that it takes depends on what they hold now, and not on the most
+ * that they have ever held. */
+static void queues_reset(covey_queues *queues, const covey_allocator *allocator)
+{
+    covey_hash_map_reset(&queues->by_key, queue_shape, allocator);
+    if (!queues->by_key.capacity)
+        queues_clear(queues, allocator);
+    queues->node_count = queues->spare_count = 0;
+}
+
+/* ---- Keys and rounds ---- */
+
 /* The first word of a key in `waiting`, which keeps the different sorts of key apart. */
 enum {
     SCHEDULED,
@@ -33,15 +125,15 @@ static covey_queue_key address_of(const covey_message *message, bool as_for_grou
 static bool look_up(const covey_queues *queues, const covey_message *message,
                     covey_trigger *trigger)
 {
-    return covey_queues_first(queues, address_of(message, false), trigger) ||
-           covey_queues_first(queues, address_of(message, true), trigger);
+    return queues_first(queues, address_of(message, false), trigger) ||
+           queues_first(queues, address_of(message, true), trigger);
 }
 
 static void push(covey_tap_state *tap_state, covey_queues *queues, covey_queue_key key,
                  covey_trigger trigger)
 {
     const covey_allocator *allocator = &tap_state->runtime->options.allocator;
-    covey_tap_state_check(tap_state, covey_queues_push(queues, allocator, key, trigger));
+    covey_tap_state_check(tap_state, queues_push(queues, allocator, key, trigger));
 }
 
 static covey_trigger trigger_in_this_round(const covey_tap_state *tap_state, uint64_t index)
@@ -58,8 +150,8 @@ void covey_triggers_begin_round(covey_tap_state *tap_state)
     covey_queues used = triggers->arriving;
     triggers->arriving = triggers->sent;
     triggers->sent = used;
-    covey_queues_reset(&triggers->sent, allocator);
-    covey_queues_reset(&triggers->by_receiver, allocator);
+    queues_reset(&triggers->sent, allocator);
+    queues_reset(&triggers->by_receiver, allocator);
     triggers->received_count = 0;
     triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
 }
@@ -71,7 +163,7 @@ void covey_triggers_clear(covey_tap_state *tap_state)
     covey_queues *all[] = {&triggers->arriving, &triggers->sent, &triggers->waiting,
                            &triggers->by_receiver};
     for (size_t i = 0; i < COVEY_COUNT(all); i++)
-        covey_queues_clear(all[i], allocator);
+        queues_clear(all[i], allocator);
     covey_release(allocator, triggers->received.items);
     *triggers = (covey_triggers){.are_wanted = triggers->are_wanted};
 }
@@ -103,7 +195,7 @@ static void follow_move(covey_tap_state *tap_state, covey_moved_message moved)
     covey_queue_key held = key_of(moved.message.from, moved.message.to, moved.move.ticket);
     covey_trigger trigger = {.sort = COVEY_TRIGGER_UNKNOWN};
     if (moved.move.action == COVEY_MOVE_RELEASE)
-        covey_queues_pop(&triggers->waiting, held, &trigger);
+        queues_pop(&triggers->waiting, held, &trigger);
     else
         look_up(&triggers->arriving, &moved.message, &trigger);
     if (moved.move.action == COVEY_MOVE_COPY)
@@ -225,10 +317,8 @@ static covey_trigger runtime_trigger(covey_tap_state *tap_state, const covey_mes
     if (message->from == COVEY_HOST)
         return (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
     if (trigger.sort == COVEY_TRIGGER_RUNTIME &&
-        !covey_queues_last(index_received(tap_state), key_of(message->from, COVEY_NOBODY, 0),
-                           &trigger))
-        covey_queues_last(index_received(tap_state), key_of(message->to, COVEY_NOBODY, 0),
-                          &trigger);
+        !queues_last(index_received(tap_state), key_of(message->from, COVEY_NOBODY, 0), &trigger))
+        queues_last(index_received(tap_state), key_of(message->to, COVEY_NOBODY, 0), &trigger);
     return trigger;
 }
 
@@ -258,14 +348,14 @@ static covey_trigger infer(covey_tap_state *tap_state, const covey_departure *de
     covey_queue_key requests = key_of(service, to, (uintptr_t)departure->request);
     covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
     /* Replies are matched to requests in order, and any extra replies to the last request. */
-    if (departure->request && covey_queues_length(received, requests) > 1)
-        covey_queues_pop(received, requests, &trigger);
+    if (departure->request && queues_length(received, requests) > 1)
+        queues_pop(received, requests, &trigger);
     else if (departure->request)
-        covey_queues_last(received, requests, &trigger);
+        queues_last(received, requests, &trigger);
     else if (!(departure->client &&
-               covey_queues_last(received, key_of(service, departure->client, 0), &trigger)) &&
-             !(to && covey_queues_last(received, requests, &trigger)))
-        covey_queues_first(received, key_of(service, COVEY_NOBODY, 0), &trigger);
+               queues_last(received, key_of(service, departure->client, 0), &trigger)) &&
+             !(to && queues_last(received, requests, &trigger)))
+        queues_first(received, key_of(service, COVEY_NOBODY, 0), &trigger);
     return trigger;
 }
 
@@ -303,7 +393,7 @@ static void set_waiting(covey_tap_state *tap_state, covey_queue_key key)
     covey_trigger replaced;
     if (!triggers->are_wanted)
         return;
-    covey_queues_pop(&triggers->waiting, key, &replaced);
+    queues_pop(&triggers->waiting, key, &replaced);
     push(tap_state, &triggers->waiting, key, triggers->current);
 }
 
@@ -311,7 +401,7 @@ static void set_waiting(covey_tap_state *tap_state, covey_queue_key key)
 static void take_waiting(covey_triggers *triggers, covey_queue_key key)
 {
     triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_UNKNOWN};
-    covey_queues_pop(&triggers->waiting, key, &triggers->current);
+    queues_pop(&triggers->waiting, key, &triggers->current);
 }
 
 void covey_tap_schedule(covey_runtime *runtime, covey_moment moment, const covey_message *message)
@@ -343,15 +433,14 @@ void covey_tap_answer(covey_runtime *runtime, const covey_errand *errand)
 void covey_tap_open_slot(covey_runtime *runtime, const covey_calendar_slot *slot)
 {
     covey_triggers *triggers = &runtime->tap_state->triggers;
-    size_t count = 0,
-           known = covey_queues_length(&triggers->waiting, key_of(SCHEDULED, slot->moment, 0));
+    size_t count = 0, known = queues_length(&triggers->waiting, key_of(SCHEDULED, slot->moment, 0));
     if (!triggers->are_wanted)
         return;
     for (const covey_calendar_entry *entry = NULL;
          (entry = covey_calendar_next_entry(slot, entry));)
         count += !entry->serial;
     triggers->unknown_count = count > known ? count - known : 0;
-    covey_queues_reset(&triggers->sent, &runtime->options.allocator);
+    queues_reset(&triggers->sent, &runtime->options.allocator);
 }
 
 void covey_tap_post_entry(covey_runtime *runtime, const covey_calendar_entry *entry)

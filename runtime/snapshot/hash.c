@@ -6,7 +6,6 @@
 
 #include "runtime/base/mix.h"
 #include "runtime/registry.h"
-#include "runtime/snapshot/digest.h"
 #include "runtime/store/layout.h"
 #include "runtime/timers.h"
 
@@ -25,6 +24,220 @@ enum {
 
 /* A rough rate of hashing, to decide whether it is worth using several threads. */
 #define RECORDS_PER_NANOSECOND 1
+
+/* ---- Digests of records ----
+ *
+ * A record's digest is a sum over each 32-bit half of each element, multiplied by an odd key that
+ * comes from the field's name. So a field that is zero adds nothing, and the positions of the
+ * fields in the struct do not matter. The record's term in the hash is its digest and its actor's
+ * number, scrambled by multiplications that vector units have. */
+
+/* Records of up to this many 32-bit words are digested from a table of keys. */
+#define KEYED_WORDS 64
+
+/* The keys of one layout, computed once and used for many records. */
+typedef struct record_digester {
+    const covey_runtime *runtime;
+    const covey_layout *layout;
+    bool has_avx2;           /* the processor has AVX2 */
+    bool has_unkeyed_fields; /* some fields are not in `keys` */
+    /* The key for each 32-bit word of a record. It is 0 for padding, and for fields that are
+     * digested one by one: ids, blobs, and numbers that do not fill whole words. */
+    uint32_t keys[KEYED_WORDS];
+} record_digester;
+
+#define NUMBER_STEP 0x9e3779b97f4a7c15
+#define SCRAMBLER 0x85ebca77u
+
+/* ---- Digests in plain C, which is their definition ---- */
+
+/* Returns the two odd keys for an element's low and high halves, as the halves of one number. */
+static uint64_t keys_of(uint64_t field_key, uint32_t index)
+{
+    return covey_key_part(field_key, index) | 0x100000001;
+}
+
+static inline uint64_t weigh(uint64_t bits, uint64_t keys)
+{
+    return (bits & UINT32_MAX) * (keys & UINT32_MAX) + (bits >> 32) * (keys >> 32);
+}
+
+static inline uint64_t scramble(uint64_t value)
+{
+    value = (value & UINT32_MAX) * SCRAMBLER ^ (value >> 32 | value << 32);
+    return (value & UINT32_MAX) * (value >> 32) + value;
+}
+
+static bool is_keyed(const covey_layout *layout, const covey_field *field)
+{
+    return layout->size <= 4 * KEYED_WORDS && field->offset % 4 == 0 &&
+           covey_field_width(field->type) >= 4 && field->type != COVEY_ID &&
+           field->type != COVEY_BLOB;
+}
+
+/* An id or a blob is hashed by what it refers to, because its own number depends on the order in
+ * which things were registered or made. */
+static uint64_t portable_value(const covey_runtime *runtime, covey_field_type type, uint64_t bits)
+{
+    if (type == COVEY_ID)
+        return covey_key_of_id(runtime, bits);
+    return type == COVEY_BLOB ? covey_blob_key(&runtime->blobs, bits) : bits;
+}
+
+static void add_field(const record_digester *digester, const covey_field *field,
+                      const unsigned char *records, uint32_t count, uint64_t *digests)
+{
+    uint64_t field_key = covey_key_of_name(field->name);
+    uint32_t width = covey_field_width(field->type);
+    for (uint32_t index = 0; index < field->size / width; index++) {
+        uint64_t keys = keys_of(field_key, index);
+        const unsigned char *element = records + field->offset + (size_t)index * width;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t bits = covey_element_load(element + i * digester->layout->size, width);
+            digests[i] += weigh(portable_value(digester->runtime, field->type, bits), keys);
+        }
+    }
+}
+
+static uint64_t weigh_words(const record_digester *digester, const unsigned char *record)
+{
+    uint64_t digest = 0;
+    for (size_t word = 0; word < digester->layout->size / 4; word++)
+        if (digester->keys[word])
+            digest += covey_element_load(record + 4 * word, 4) * digester->keys[word];
+    return digest;
+}
+
+/* ---- The same with AVX2, four records at a time. Each returns how many records it did. ---- */
+
+#ifdef COVEY_X86_KERNELS
+#include <immintrin.h>
+#define VECTOR __attribute__((target("avx2")))
+
+VECTOR static inline __m256i load(const void *place)
+{
+    return _mm256_loadu_si256(place);
+}
+
+/* Multiplying padding by 0 would be enough, but it is masked too so that memory checkers can see
+ * that it is not used. */
+VECTOR static inline __m256i weigh_row(const unsigned char *row, __m256i keys, __m256i unused)
+{
+    __m256i words = _mm256_andnot_si256(unused, load(row));
+    return _mm256_add_epi64(
+        _mm256_mul_epu32(words, keys),
+        _mm256_mul_epu32(_mm256_srli_epi64(words, 32), _mm256_srli_epi64(keys, 32)));
+}
+
+VECTOR static inline __m256i add_pairs(__m256i a, __m256i b)
+{
+    return _mm256_add_epi64(_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
+}
+
+VECTOR static uint32_t add_words_avx2(const record_digester *digester, const unsigned char *records,
+                                      uint32_t count, uint64_t *digests)
+{
+    /* A load of 32 bytes may reach into the next records, but must not go beyond the last one. */
+    size_t size = digester->layout->size, beyond = (32 - size % 32) % 32;
+    size_t left_out = (beyond + size - 1) / size;
+    uint32_t done = count > left_out ? (uint32_t)(count - left_out) / 4 * 4 : 0;
+    for (size_t start = 0; start < size; start += 32) {
+        __m256i keys = load(&digester->keys[start / 4]);
+        __m256i unused = _mm256_cmpeq_epi32(keys, _mm256_setzero_si256());
+        for (size_t i = 0; i < done; i += 4) {
+            const unsigned char *row = records + i * size + start;
+            __m256i ab =
+                add_pairs(weigh_row(row, keys, unused), weigh_row(row + size, keys, unused));
+            __m256i cd = add_pairs(weigh_row(row + 2 * size, keys, unused),
+                                   weigh_row(row + 3 * size, keys, unused));
+            __m256i sums = _mm256_add_epi64(_mm256_blend_epi32(ab, cd, 0xf0),
+                                            _mm256_permute2x128_si256(ab, cd, 0x21));
+            _mm256_storeu_si256((void *)&digests[i], _mm256_add_epi64(sums, load(&digests[i])));
+        }
+    }
+    return done;
+}
+
+VECTOR static uint32_t sum_avx2(uint64_t base, uint32_t count, const uint64_t *digests,
+                                uint64_t *sum)
+{
+    uint64_t lanes[] = {base, base + NUMBER_STEP, base + 2 * NUMBER_STEP, base + 3 * NUMBER_STEP};
+    __m256i bases = load(lanes), sums = _mm256_setzero_si256();
+    const uint64_t stride = 4 * NUMBER_STEP;
+    uint32_t done = 0;
+    for (; done + 4 <= count; done += 4) {
+        __m256i value = _mm256_add_epi64(bases, load(&digests[done]));
+        value = _mm256_xor_si256(_mm256_mul_epu32(value, _mm256_set1_epi64x(SCRAMBLER)),
+                                 _mm256_shuffle_epi32(value, 0xb1));
+        value = _mm256_add_epi64(_mm256_mul_epu32(value, _mm256_srli_epi64(value, 32)), value);
+        sums = _mm256_add_epi64(sums, value);
+        bases = _mm256_add_epi64(bases, _mm256_set1_epi64x((long long)stride));
+    }
+    _mm256_storeu_si256((void *)lanes, sums);
+    *sum = lanes[0] + lanes[1] + lanes[2] + lanes[3];
+    return done;
+}
+#endif
+
+/* ---- The digester ---- */
+
+static void digester_init(record_digester *digester, const covey_runtime *runtime,
+                          const covey_layout *layout)
+{
+    *digester = (record_digester){.runtime = runtime, .layout = layout};
+#ifdef COVEY_X86_KERNELS
+    digester->has_avx2 = __builtin_cpu_supports("avx2");
+#endif
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        if (!is_keyed(layout, field)) {
+            digester->has_unkeyed_fields = true;
+            continue;
+        }
+        uint64_t field_key = covey_key_of_name(field->name);
+        uint32_t width = covey_field_width(field->type);
+        for (uint32_t index = 0; index < field->size / width; index++)
+            covey_element_store((unsigned char *)digester->keys + field->offset +
+                                    (size_t)index * width,
+                                width, keys_of(field_key, index));
+    }
+}
+
+/* Adds each record's digest to its element of `digests`. */
+static void digester_add(const record_digester *digester, const void *records, uint32_t count,
+                         uint64_t *digests)
+{
+    const covey_layout *layout = digester->layout;
+    if (layout->size >= 4 && layout->size <= sizeof digester->keys) {
+        size_t done = 0;
+#ifdef COVEY_X86_KERNELS
+        if (digester->has_avx2)
+            done = add_words_avx2(digester, records, count, digests);
+#endif
+        for (; done < count; done++)
+            digests[done] +=
+                weigh_words(digester, (const unsigned char *)records + done * layout->size);
+    }
+    for (uint32_t i = 0; digester->has_unkeyed_fields && i < layout->field_count; i++)
+        if (!is_keyed(layout, &layout->fields[i]))
+            add_field(digester, &layout->fields[i], records, count, digests);
+}
+
+/* Returns the sum of the hash terms of `count` records, whose actors are numbered from `first`. */
+static uint64_t digester_sum(const record_digester *digester, uint64_t key, uint32_t first,
+                             uint32_t count, const uint64_t *digests)
+{
+    uint64_t base = key + (uint64_t)first * NUMBER_STEP, sum = 0, done = 0;
+#ifdef COVEY_X86_KERNELS
+    if (digester->has_avx2)
+        done = sum_avx2(base, count, digests, &sum);
+#else
+    (void)digester;
+#endif
+    for (; done < count; done++)
+        sum += scramble(base + done * NUMBER_STEP + digests[done]);
+    return sum;
+}
 
 /* ---- Actors and groups ---- */
 
@@ -49,19 +262,18 @@ static uint64_t hash_table(const covey_runtime *runtime, const covey_kind *kind,
                            const covey_page_table *table)
 {
     uint64_t sum = 0, key = covey_key_part(kind->key, RECORD), digests[COVEY_PAGE_SIZE];
-    covey_digester states, annexes;
-    covey_digester_init(&states, runtime, kind->record);
+    record_digester states, annexes;
+    digester_init(&states, runtime, kind->record);
     if (kind->annex)
-        covey_digester_init(&annexes, runtime, kind->annex);
+        digester_init(&annexes, runtime, kind->annex);
     covey_span span = {.first = kind->first_record};
     while (covey_page_table_seek(table, span.first + span.count, &span)) {
         const covey_page *page = covey_page_table_page(table, span.first);
         memset(digests, 0, span.count * sizeof *digests);
-        covey_digester_add(&states, span.records, span.count, digests);
+        digester_add(&states, span.records, span.count, digests);
         if (kind->annex && page->annexes)
-            covey_digester_add(&annexes, covey_runtime_annex(runtime, span.first), span.count,
-                               digests);
-        sum += covey_digester_sum(&states, key, covey_number_of(span.first), span.count, digests);
+            digester_add(&annexes, covey_runtime_annex(runtime, span.first), span.count, digests);
+        sum += digester_sum(&states, key, covey_number_of(span.first), span.count, digests);
         sum += hash_draws(kind, page, span);
     }
     return sum;
@@ -120,7 +332,7 @@ static uint64_t hash_network_settings(const covey_runtime *runtime)
 /* Each store is hashed with a new one of these. */
 typedef struct mail_hasher {
     /* This is kept from one item to the next, since they are usually of the same type. */
-    covey_digester digester;
+    record_digester digester;
     uint64_t delayed_key; /* starts the terms of delayed messages of the digester's type */
     uint64_t sum;
 } mail_hasher;
@@ -128,9 +340,9 @@ typedef struct mail_hasher {
 static uint64_t digest_message(mail_hasher *hasher, const covey_mail_view *mail)
 {
     if (hasher->digester.layout != mail->type)
-        covey_digester_init(&hasher->digester, hasher->digester.runtime, mail->type);
+        digester_init(&hasher->digester, hasher->digester.runtime, mail->type);
     uint64_t digest = 0;
-    covey_digester_add(&hasher->digester, mail->messages, 1, &digest);
+    digester_add(&hasher->digester, mail->messages, 1, &digest);
     return digest;
 }
 
@@ -159,11 +371,11 @@ void covey_hash_delayed_batch(void *hasher, const covey_waiting_mail *waiting)
     const covey_mail_view mail = waiting->mail;
     uint64_t digests[COVEY_PAGE_SIZE];
     if (self->digester.layout != mail.type) {
-        covey_digester_init(&self->digester, runtime, mail.type);
+        digester_init(&self->digester, runtime, mail.type);
         self->delayed_key = network_term("held", mail.type, NULL, 0);
     }
     memset(digests, 0, mail.count * sizeof *digests);
-    covey_digester_add(&self->digester, mail.messages, mail.count, digests);
+    digester_add(&self->digester, mail.messages, mail.count, digests);
     uint64_t key = covey_key_part(self->delayed_key, waiting->due);
     key = covey_key_part(key, runtime->kinds[covey_id_kind(mail.from)].key);
     key = covey_key_part(key, runtime->kinds[covey_id_kind(mail.to)].key);

@@ -4,9 +4,12 @@
  * existing pass can work it out, add one, and call it from run_passes. */
 #include "sim/metrics/metrics.h"
 
+#include <covey/covey.h>
+
+#include <math.h>
 #include <string.h>
 
-#include "sim/metrics/gauges.h"
+#include "runtime/base/field.h"
 #include "sim/metrics/motion.h"
 #include "sim/metrics/spacing.h"
 
@@ -256,6 +259,41 @@ static bool run_passes(const covey_metric_input *input, covey_metric_scope *scop
            covey_measure_spacing(input, scopes);
 }
 
+/* ---- Gauges ----
+ *
+ * A gauge is a metric of a role. It is a statistic of one field of the actors' states. */
+
+/* If any actor has a NaN, the result is NaN. */
+static double combine(covey_statistic statistic, double so_far, double value)
+{
+    if (isnan(value))
+        return value;
+    if (statistic == COVEY_STATISTIC_MIN)
+        return value < so_far ? value : so_far;
+    if (statistic == COVEY_STATISTIC_MAX)
+        return value > so_far ? value : so_far;
+    return so_far + value;
+}
+
+/* Combines the field over every living actor of a kind, or gives 0 if there are none. The actors
+ * are taken in id order, so that every machine gets the same bits. */
+static double measure_gauge(const covey_runtime *runtime, covey_id kind, const covey_gauge *gauge)
+{
+    const covey_layout *state = covey_runtime_layout(runtime, kind);
+    const covey_field *field = covey_field_called(state, gauge->field);
+    uint64_t count = 0;
+    double result = 0;
+    for (covey_span span = {0}; covey_runtime_view(runtime, kind, &span);) {
+        const unsigned char *states = span.records;
+        for (size_t i = 0; i < span.count; i++) {
+            uint64_t bits = covey_field_bits(field, states + i * state->size, 0);
+            double value = covey_bits_to_double(field->type, bits);
+            result = count++ ? combine(gauge->statistic, result, value) : value;
+        }
+    }
+    return count && gauge->statistic == COVEY_STATISTIC_MEAN ? result / (double)count : result;
+}
+
 /* ---- Measuring ---- */
 
 static double value_of(const covey_metric *metric, const covey_metric_input *input,
@@ -267,7 +305,7 @@ static double value_of(const covey_metric *metric, const covey_metric_input *inp
         return (double)covey_runtime_scored(input->runtime,
                                             input->scenario->gates[metric->which].score);
     covey_id kind = input->roles->list[metric->which].role.kind;
-    return metric->gauge ? covey_gauge_measure(input->runtime, kind, metric->gauge)
+    return metric->gauge ? measure_gauge(input->runtime, kind, metric->gauge)
                          : (double)covey_runtime_population(input->runtime, kind);
 }
 

@@ -1,15 +1,71 @@
 /* Opens a world from a trace. It is either a replay, or a branch, which is an ordinary world that
  * goes on from a recorded tick. */
-#include <inttypes.h>
-#include <string.h>
 
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "runtime/base/os.h"
+#include "runtime/base/os_file.h"
 #include "runtime/snapshot/playback.h"
-#include "sim/trace/past_events.h"
+#include "sim/scenario/keys.h"
 #include "sim/trace/player.h"
-#include "sim/trace/plugin_digest.h"
 #include "sim/world/goals.h"
 #include "sim/world/validate.h"
 #include "sim/world/world.h"
+
+/* ---- Changed plugins ----
+ *
+ * A digest identifies the build of a plugin, so that a replay can say when one has changed. */
+
+covey_status covey_plugin_digest(const char *path, uint64_t *digest, covey_error *error)
+{
+    if (!path || !digest)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "a plugin's digest needs its path, and a place to go");
+    size_t size;
+    void *bytes = covey_file_map(path, &size);
+    if (!bytes)
+        return covey_error_set(error, errno == ENOMEM ? COVEY_ERROR_MEMORY : COVEY_ERROR_SYSTEM,
+                               "cannot read the plugin %s: %s", path, strerror(errno));
+    *digest = XXH3_64bits(bytes, size);
+    covey_os_unmap(bytes, size);
+    return COVEY_OK;
+}
+
+static bool has_digest(const covey_plugin_info *plugins, size_t count, uint64_t digest)
+{
+    for (size_t i = 0; i < count; i++)
+        if (plugins[i].digest == digest)
+            return true;
+    return false;
+}
+
+/* Writes a warning to the options' log for each plugin of the trace that the options have replaced.
+ * Plugins are matched by digest alone, since they may have been moved or renamed. One that is
+ * merely left out needs no warning: either the scenario does not use it, or its absence is an
+ * error. */
+static void warn_of_changed_plugins(const covey_trace_facts *trace, const covey_options *options)
+{
+    bool has_other = false;
+    for (size_t i = 0; i < options->plugin_count; i++)
+        has_other |= !has_digest(trace->plugins, trace->plugin_count, options->plugins[i].digest);
+    for (size_t i = 0; has_other && options->log.write && i < trace->plugin_count; i++) {
+        const covey_plugin_info *recorded = &trace->plugins[i];
+        if (has_digest(options->plugins, options->plugin_count, recorded->digest))
+            continue;
+        covey_error line;
+        covey_error_set(&line, COVEY_OK,
+                        "the plugin %s has changed since %s was recorded, when its digest was "
+                        "%016" PRIx64,
+                        recorded->name, trace->path, recorded->digest);
+        options->log.write(options->log.user, COVEY_LOG_WARNING, line.message);
+    }
+}
+
+/* ---- Replays ---- */
 
 typedef struct opener {
     const covey_trace *trace;
@@ -72,7 +128,7 @@ static covey_status open_replay(const opener *self, covey_world **world, uint64_
                                 uint64_t until, covey_error *error)
 {
     const covey_trace_facts *facts = &self->trace->facts;
-    covey_warn_of_changed_plugins(facts, &self->options);
+    warn_of_changed_plugins(facts, &self->options);
     covey_status status =
         open_scenario(self, world, facts->overrides, facts->override_count, error);
     return status == COVEY_OK ? covey_player_start(*world, self->trace, from, until, error)
@@ -102,6 +158,111 @@ covey_status covey_world_replay(covey_world **world, const covey_trace *trace, u
     return close_on_failure(world, open_replay(&self, world, from, until, error));
 }
 
+/* ---- Events in the past ----
+ *
+ * A resumed run, or branch, may list again the events that had begun by the tick from which it is
+ * resumed. Any other event that begins by that tick would never happen, and is
+ * refused. */
+
+typedef struct past_events {
+    uint64_t tick;
+    uint64_t *digests; /* sorted; allocated from the arena */
+    size_t count;
+} past_events;
+
+/* Hashes the event as `covey check` writes it, so that its spelling makes no difference. */
+static covey_status digest_event(covey_world *world, covey_event *event, uint64_t *digest,
+                                 covey_error *error)
+{
+    covey_emitter emitter = {.text.allocator = &world->allocator};
+    covey_section_write(&emitter, covey_section_find(&covey_top_section, "events").section,
+                        &world->scenario, event);
+    char *text = NULL;
+    covey_status status = covey_emitter_finish(&emitter, &text, error);
+    if (status == COVEY_OK)
+        *digest = XXH3_64bits(text, strlen(text));
+    covey_release(&world->allocator, text);
+    return status;
+}
+
+/* A resumed run may change or end a repeating event or a partition that is still going on, so such
+ * an event is identified by its timing alone. */
+static uint64_t digest_timing(const covey_event *event)
+{
+    const uint64_t timing[] = {event->at, event->every, event->action};
+    return XXH3_64bits(timing, sizeof timing);
+}
+
+static bool goes_on_after(const covey_event *event, uint64_t tick)
+{
+    return (event->every || event->action == COVEY_PARTITION_EVENT) &&
+           (!event->until || event->until > tick);
+}
+
+static int compare_digests(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* Lists the events of the recorded world that have begun by its present tick. */
+static covey_status list_past_events(past_events *past, covey_world *recorded,
+                                     covey_read_arena *arena, covey_error *error)
+{
+    const covey_scenario *scenario = &recorded->scenario;
+    *past = (past_events){
+        .tick = covey_world_tick(recorded),
+        .digests = covey_read_arena_alloc(arena, (scenario->event_count + 1) * sizeof(uint64_t))};
+    if (!past->digests)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the events");
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        covey_event *event = &scenario->events[i];
+        if (event->at > past->tick)
+            continue;
+        uint64_t *digest = &past->digests[past->count++];
+        if (goes_on_after(event, past->tick))
+            *digest = digest_timing(event);
+        else if (digest_event(recorded, event, digest, error) != COVEY_OK)
+            return COVEY_ERROR_MEMORY;
+    }
+    qsort(past->digests, past->count, sizeof(uint64_t), compare_digests);
+    return COVEY_OK;
+}
+
+static bool is_listed(const past_events *past, uint64_t digest)
+{
+    return bsearch(&digest, past->digests, past->count, sizeof digest, compare_digests) != NULL;
+}
+
+static covey_status refuse(const covey_event *event, uint64_t tick, covey_error *error)
+{
+    covey_error refusal;
+    covey_reader_set_error(&(covey_reader){.error = &refusal}, event->node->mark,
+                           "this event is at tick %" PRIu64
+                           ", which is past, as the run goes on from tick "
+                           "%" PRIu64 "; give it a later tick, or resume from an earlier one",
+                           event->at, tick);
+    return covey_error_set(error, refusal.status, "%s", refusal.message);
+}
+
+/* Returns COVEY_ERROR_INPUT if the branch has an event that begins in the past and is not listed.
+ */
+static covey_status check_past_events(const past_events *past, covey_world *branch,
+                                      covey_error *error)
+{
+    for (size_t i = 0; i < branch->scenario.event_count; i++) {
+        covey_event *event = &branch->scenario.events[i];
+        uint64_t digest = 0;
+        if (event->at > past->tick || is_listed(past, digest_timing(event)))
+            continue;
+        if (digest_event(branch, event, &digest, error) != COVEY_OK)
+            return COVEY_ERROR_MEMORY;
+        if (!is_listed(past, digest))
+            return refuse(event, past->tick, error);
+    }
+    return COVEY_OK;
+}
+
 /* ---- Branches ---- */
 
 /* A branch while it is opened. Its overrides are the trace's, followed by the host's. */
@@ -111,7 +272,7 @@ typedef struct branch {
     size_t count;
     uint64_t tick;
     size_t event_count; /* the scenario's events, without the one that is added */
-    covey_past_events past;
+    past_events past;
     bool has_seed, has_events, has_changes;
     bool had_map, had_map_by_events;
 } branch;
@@ -231,7 +392,7 @@ static covey_status snapshot_at(const opener *self, uint64_t from, branch *branc
         status = pass_on_error(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
     }
     if (status == COVEY_OK)
-        status = covey_past_events_list(&branch->past, replay, &branch->arena, error);
+        status = list_past_events(&branch->past, replay, &branch->arena, error);
     covey_world_close(replay);
     return status;
 }
@@ -251,7 +412,7 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
     if (status == COVEY_OK)
         status = open_branch(&self, &branch, world, error);
     if (status == COVEY_OK && branch.has_events)
-        status = covey_past_events_check(&branch.past, *world, error);
+        status = check_past_events(&branch.past, *world, error);
     if (status == COVEY_OK && (*world)->scenario.map && !branch.had_map)
         status =
             covey_error_set(error, COVEY_ERROR_INPUT,

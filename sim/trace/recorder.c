@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "runtime/base/os_file.h"
+#include "runtime/base/os_locale.h"
+#include "sim/io/json_writer.h"
 #include "sim/trace/capture_write.h"
-#include "sim/trace/metrics_channel.h"
 #include "sim/world/world.h"
 
 #define DEFAULT_SNAPSHOT_EVERY 1000
@@ -114,6 +115,82 @@ static bool write_inputs(covey_recorder *recorder)
     return page.size;
 }
 
+/* ---- Metrics as JSON ----
+ *
+ * The usual metrics go into a trace as JSON with a schema, so that MCAP viewers can plot a run. */
+
+/* A row costs about as much as two ticks, which only a small world can afford often. */
+#define ACTORS_IN_A_SMALL_WORLD 1000
+#define ACTORS_FOR_EACH_TICK 500
+
+/* Returns the default number of ticks between rows, for a world with this many actors. It is
+ * rounded up to 1, 2 or 5 times a power of ten. */
+static uint64_t default_metrics_interval(uint64_t actors)
+{
+    if (actors <= ACTORS_IN_A_SMALL_WORLD)
+        return 1;
+    uint64_t least = actors / ACTORS_FOR_EACH_TICK, power = 1;
+    while (power * 5 < least)
+        power *= 10;
+    return power >= least ? power : power * 2 >= least ? power * 2 : power * 5;
+}
+
+static void write_property(covey_json *json, const char *name, const char *type)
+{
+    covey_json_begin_object(json, name);
+    covey_json_string(json, "type", type);
+    covey_json_end(json);
+}
+
+static void put_metrics_schema(covey_buffer *out, const covey_world *world)
+{
+    covey_json json = {.text = *out};
+    covey_json_begin_object(&json, NULL);
+    covey_json_string(&json, "type", "object");
+    covey_json_begin_object(&json, "properties");
+    write_property(&json, "tick", "integer");
+    for (size_t i = 0; i < covey_world_usual_metrics(world); i++)
+        write_property(&json, covey_world_metric_name(world, i), "number");
+    covey_json_end(&json);
+    covey_json_end(&json);
+    *out = json.text;
+}
+
+typedef struct row {
+    covey_buffer *out;
+    const covey_world *world;
+    double *values;
+    size_t count;
+} row;
+
+static covey_status put_row(void *task, covey_error *error)
+{
+    const row *row = task;
+    covey_status status =
+        covey_world_measure_many(row->world, NULL, row->count, row->values, error);
+    if (status != COVEY_OK)
+        return status;
+    covey_json json = {.text = *row->out};
+    covey_json_begin_object(&json, NULL);
+    covey_json_whole(&json, "tick", covey_world_tick(row->world));
+    for (size_t i = 0; i < row->count; i++)
+        covey_json_double(&json, covey_world_metric_name(row->world, i), row->values[i]);
+    covey_json_end(&json);
+    *row->out = json.text;
+    return COVEY_OK;
+}
+
+static covey_status put_metrics_row(covey_buffer *out, const covey_world *world, covey_error *error)
+{
+    row row = {out, world, .count = covey_world_usual_metrics(world)};
+    row.values = covey_allocate(out->allocator, row.count, sizeof *row.values);
+    if (!row.values)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace's metrics");
+    covey_status status = covey_with_c_locale(put_row, &row, error);
+    covey_release(out->allocator, row.values);
+    return status;
+}
+
 /* ---- Metrics and counts ---- */
 
 static uint64_t metrics_every(const covey_recorder *recorder)
@@ -124,14 +201,14 @@ static uint64_t metrics_every(const covey_recorder *recorder)
     for (size_t i = 0; (kind = covey_runtime_kind_at(runtime, i)); i++)
         actors += covey_runtime_population(runtime, kind);
     return recorder->options.metrics_every ? recorder->options.metrics_every
-                                           : covey_metrics_channel_interval(actors);
+                                           : default_metrics_interval(actors);
 }
 
 static void write_metrics(covey_recorder *recorder)
 {
     covey_error error;
     recorder->metrics_step = recorder->step;
-    if (covey_metrics_channel_row(begin_record(recorder), recorder->world, &error) != COVEY_OK)
+    if (put_metrics_row(begin_record(recorder), recorder->world, &error) != COVEY_OK)
         covey_recorder_fail(recorder, &error);
     write_record(recorder, COVEY_TOPIC_METRICS, recorder->tick, NULL, 0);
 }
@@ -335,7 +412,7 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
 {
     covey_world *world = recorder->world;
     covey_buffer *schema = &recorder->record;
-    covey_metrics_channel_schema(schema, world);
+    put_metrics_schema(schema, world);
     if (recorder->options.capture_messages)
         recorder->capture = covey_capture_writer_new(world->runtime, recorder);
     if (schema->failed || (recorder->options.capture_messages && !recorder->capture))

@@ -1,5 +1,5 @@
-// Draws the boids as darts with trails, or as specks if there are too many for that. raster/boids.c
-// does the same for pictures.
+// Draws the boids as darts with trails, or as specks if there are too many for that.
+// raster/render.c does the same for pictures.
 import { proportions } from './data.js';
 import { clamp } from './numbers.js';
 import { cssOf, pixelOf, rampOf } from './theme.js';
