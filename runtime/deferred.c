@@ -11,7 +11,7 @@
 #include "runtime/supervision/exits.h"
 #include "runtime/supervision/monitors.h"
 
-typedef enum verb {
+typedef enum operation {
     SEND_LATER,
     SET_TIMER,
     CANCEL_TIMER,
@@ -23,12 +23,12 @@ typedef enum verb {
     UNRELATE,
     PUBLISH,
     REQUEST
-} verb;
+} operation;
 
 /* The data of a deferred call's envelope. The envelope itself holds the caller, the target and any
  * message type. */
 typedef struct deferred_call {
-    verb verb;
+    operation operation;
     uint32_t after, phase, every; /* `after` also holds an exit's cause or a relation's type */
     covey_id rank;                /* orders the calls of a service, whose members share one id */
     uint32_t siblings;            /* extra children of a spawn, whose states follow the first */
@@ -57,14 +57,15 @@ static void copy_or_clear(void *copy, const void *data, size_t size)
 
 /* Records a call and returns it for its details to be filled in, or returns NULL after a failure.
  * NULL data means zeros. */
-static deferred_call *defer(covey_context *context, verb verb, covey_message message, size_t size)
+static deferred_call *defer(covey_context *context, operation operation, covey_message message,
+                            size_t size)
 {
     deferred_call *call = NULL;
     if (covey_context_count_mail(context, sizeof *call + size))
         call = covey_context_allocate(context, sizeof *call + size);
     if (!call)
         return NULL;
-    *call = (deferred_call){verb, .rank = rank_of(context, message.to)};
+    *call = (deferred_call){operation, .rank = rank_of(context, message.to)};
     copy_or_clear(call->data, message.data, size);
     context->has_deferred = true;
     const covey_message envelope = {context->self, message.to, message.type, call};
@@ -112,7 +113,7 @@ static bool add_sibling(covey_context *context, covey_id kind, const void *state
     deferred_call *spawn = (deferred_call *)last->data;
     covey_arena *arena = context->arena;
     void *copy;
-    if (last->from != context->self || last->to != kind || spawn->verb != SPAWN ||
+    if (last->from != context->self || last->to != kind || spawn->operation != SPAWN ||
         spawn->rank != rank_of(context, kind) || spawn->siblings == MOST_SIBLINGS ||
         spawn->data + (spawn->siblings + 1) * size != arena->start + arena->used ||
         !covey_arena_try_allocate(arena, size, 1, &copy))
@@ -211,18 +212,19 @@ covey_deferred_view covey_deferred_describe(const covey_runtime *runtime,
     static const covey_field handle[] = {{"bulletin", COVEY_BLOB, 0, sizeof(covey_blob)}};
     static const covey_layout bulletin = COVEY_LAYOUT("bulletin", covey_blob, handle);
     const deferred_call *call = envelope->data;
-    covey_deferred_view view = {verbs[call->verb], *envelope, envelope->type, .rank = call->rank};
+    covey_deferred_view view = {verbs[call->operation], *envelope, envelope->type,
+                                .rank = call->rank};
     view.subject.data = call->data;
-    if (call->verb == SEND_LATER || call->verb == SET_TIMER) {
+    if (call->operation == SEND_LATER || call->operation == SET_TIMER) {
         view.after = call->after;
         view.phase = call->phase;
         view.every = call->every;
-    } else if (call->verb == SPAWN) {
+    } else if (call->operation == SPAWN) {
         view.layout = covey_runtime_layout(runtime, envelope->to);
-    } else if (call->verb == EXIT) {
+    } else if (call->operation == EXIT) {
         view =
             (covey_deferred_view){.verb = call->after == COVEY_CAUSE_STOP ? "stopped" : "failed"};
-    } else if (call->verb == PUBLISH) {
+    } else if (call->operation == PUBLISH) {
         view = (covey_deferred_view){view.verb, {.data = &envelope->to}, .layout = &bulletin};
     }
     return view;
@@ -265,7 +267,7 @@ static covey_status apply(covey_context *context, const covey_message *envelope)
     covey_runtime *runtime = context->runtime;
     const deferred_call *call = envelope->data;
     covey_id caller = envelope->from, target = envelope->to;
-    switch (call->verb) {
+    switch (call->operation) {
     case SEND_LATER:
         return covey_schedule_message(runtime, runtime->now + covey_moment_of(call->after, 0),
                                       &(covey_message){caller, target, envelope->type, call->data});
@@ -279,16 +281,17 @@ static covey_status apply(covey_context *context, const covey_message *envelope)
         return spawn(context, caller, target, call);
     case JOIN:
     case LEAVE:
-        return (call->verb == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,
-                                                                               caller);
+        return (call->operation == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,
+                                                                                    caller);
     case PUBLISH:
         return covey_runtime_publish(runtime, caller, target);
     case REQUEST:
         return pass_to_pool(runtime, envelope, call->data);
     case RELATE:
     case UNRELATE:
-        return covey_monitors_update(
-            runtime, (covey_actor_relation){caller, call->after, target, 0}, call->verb == RELATE);
+        return covey_monitors_update(runtime,
+                                     (covey_actor_relation){caller, call->after, target, 0},
+                                     call->operation == RELATE);
     case EXIT:
         return covey_exits_add_ordered(runtime, (covey_actor_exit){caller, target, call->after,
                                                                    (const char *)call->data,

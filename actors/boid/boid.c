@@ -18,7 +18,7 @@
 #include "actors/boid/latency.h"
 #include "actors/boid/move.h"
 #include "actors/boid/navigate.h"
-#include "actors/boid/news.h"
+#include "actors/boid/notify.h"
 #include "actors/boid/overrides.h"
 #include "actors/boid/predation.h"
 #include "actors/boid/records.h"

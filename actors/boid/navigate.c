@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "actors/boid/goals.h"
-#include "actors/boid/news.h"
+#include "actors/boid/notify.h"
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
 #include "actors/path/navigator.h"

@@ -2,7 +2,7 @@
 #include "actors/boid/predation.h"
 
 #include "actors/boid/counters.h"
-#include "actors/boid/news.h"
+#include "actors/boid/notify.h"
 #include "actors/boid/records.h"
 
 static const covey_field catch_fields[] = {COVEY_FIELD(covey_catch, group, COVEY_U32)};

@@ -43,7 +43,7 @@ static void add_urge(covey_wide_answer *answer, const covey_nearest_boid *target
 }
 
 /* Returns the nearest boid of a target group, or NULL if none is within that relation's radius. */
-static const covey_nearest_boid *target_of(const covey_search *search, size_t ask,
+static const covey_nearest_boid *target_of(const covey_neighbour_search *search, size_t ask,
                                            const covey_target_params *target_params, int relation)
 {
     const uint32_t slot = target_params->slots[relation];
@@ -53,8 +53,8 @@ static const covey_nearest_boid *target_of(const covey_search *search, size_t as
 
 /* Adds the urges to flee and to chase, and names the prey. The urges are added in order of the
  * other group, with fleeing before chasing. */
-static void add_targets(const covey_search *search, const covey_group_params *group, size_t ask,
-                        covey_wide_answer *answer)
+static void add_targets(const covey_neighbour_search *search, const covey_group_params *group,
+                        size_t ask, covey_wide_answer *answer)
 {
     float prey_squared = INFINITY;
     for (uint32_t i = 0; i < group->target_count; i++) {

@@ -7,7 +7,7 @@
 
 /* What one member knows once the searches and the averages are done. */
 typedef struct covey_flock_results {
-    const covey_search *search;
+    const covey_neighbour_search *search;
     const covey_averages *averages;
     const covey_flock_counts *counts;
 } covey_flock_results;

@@ -14,8 +14,8 @@ INLINE covey_block_cursor *cursor_for(covey_block_cursor *cursors, uint32_t job,
 /* Starts a new block, and returns false after a failure. A job's weight is the number of its blocks
  * that hold askers. The spare room at the end of a block is for prefetching, and for reading and
  * writing a short point as a whole covey_packed_boid. */
-static __attribute__((noinline)) bool start_block(covey_block_cursor *cursor, covey_search *search,
-                                                  covey_context *context)
+static __attribute__((noinline)) bool
+start_block(covey_block_cursor *cursor, covey_neighbour_search *search, covey_context *context)
 {
     const size_t place = (size_t)(cursor - search->cursors);
     const uint32_t job = (uint32_t)(place / COVEY_SEEN_AND_ASKS);
@@ -37,7 +37,7 @@ static __attribute__((noinline)) bool start_block(covey_block_cursor *cursor, co
 
 /* Appends the located point in `lane`, and returns where it went. The result's `next` is NULL after
  * a failure. */
-INLINE covey_block_cursor write_point(covey_block_cursor *cursor, covey_search *search,
+INLINE covey_block_cursor write_point(covey_block_cursor *cursor, covey_neighbour_search *search,
                                       covey_context *context, uint32_t lane, size_t size)
 {
     if (__builtin_expect(cursor->result_index % COVEY_BLOCK_POINTS == 0, 0) &&
@@ -54,7 +54,7 @@ INLINE covey_block_cursor write_point(covey_block_cursor *cursor, covey_search *
     return here;
 }
 
-void covey_search_finish_blocks(covey_search *search)
+void covey_search_finish_blocks(covey_neighbour_search *search)
 {
     for (size_t i = 0; i < search->cursor_count; i++) {
         uint32_t count = search->cursors[i].result_index % COVEY_BLOCK_POINTS;
@@ -78,7 +78,7 @@ typedef struct halo_copy {
 } halo_copy;
 
 typedef struct halo_writer {
-    covey_search *search;
+    covey_neighbour_search *search;
     covey_context *context;
     const covey_tile_grid *grid;
     covey_block_cursor *cursors; /* the cursor of the first bucket */
@@ -168,8 +168,8 @@ INLINE bool write_axis(const halo_writer *to, size_t axis, uint64_t cornered[])
 
 /* Writes the copies of the located points that lie in other tiles' halos. `roles` is indexed by
  * group. Returns false after a failure. */
-static bool write_halos(covey_search *search, covey_context *context, const covey_search_plan *plan,
-                        const uint8_t roles[])
+static bool write_halos(covey_neighbour_search *search, covey_context *context,
+                        const covey_search_plan *plan, const uint8_t roles[])
 {
     const halo_writer to = {search, context, &plan->grid,
                             cursor_for(search->cursors, plan->first_job, COVEY_IS_SEEN), roles};
@@ -187,9 +187,9 @@ typedef struct destination {
     uint32_t *result_indices;    /* indexed by lane; NULL unless the boids ask */
 } destination;
 
-static destination destination_of(const covey_search *search, const covey_search_params *own,
-                                  const covey_search_plan *plan, const covey_bin_batch *batch,
-                                  uint32_t group)
+static destination destination_of(const covey_neighbour_search *search,
+                                  const covey_search_params *own, const covey_search_plan *plan,
+                                  const covey_bin_batch *batch, uint32_t group)
 {
     destination to = {.roles = own->roles[group] & batch->roles};
     if (to.roles)
@@ -200,8 +200,9 @@ static destination destination_of(const covey_search *search, const covey_search
     return to;
 }
 
-INLINE bool write_lanes(covey_search *search, covey_context *context, const covey_bin_batch *batch,
-                        destination to, uint32_t lane, uint32_t end, size_t size)
+INLINE bool write_lanes(covey_neighbour_search *search, covey_context *context,
+                        const covey_bin_batch *batch, destination to, uint32_t lane, uint32_t end,
+                        size_t size)
 {
     const void *const upcoming[] = {batch->upcoming[0], batch->upcoming[1]};
     for (; lane < end; lane++) {
@@ -218,7 +219,7 @@ INLINE bool write_lanes(covey_search *search, covey_context *context, const cove
 }
 
 /* The boids of a group mostly have consecutive numbers, so they are taken a stretch at a time. */
-static bool write_stretches(covey_search *search, covey_context *context,
+static bool write_stretches(covey_neighbour_search *search, covey_context *context,
                             const covey_search_params *own, const covey_search_plan *plan,
                             const covey_bin_batch *batch)
 {
@@ -250,8 +251,8 @@ static bool takes_part(const covey_search_params *own, const covey_space *space,
 
 /* The kernel numbers the senders as consecutive boids, which most are. The numbers are corrected
  * here if they are not. */
-static void locate(covey_search *search, const covey_params *params, const covey_tile_grid *grid,
-                   const covey_bin_batch *batch)
+static void locate(covey_neighbour_search *search, const covey_params *params,
+                   const covey_tile_grid *grid, const covey_bin_batch *batch)
 {
     const covey_id first = covey_id_at(batch->senders, 0);
     const bool are_boids = covey_kind_of(first) == params->setup.boids;
@@ -264,7 +265,8 @@ static void locate(covey_search *search, const covey_params *params, const covey
             are_boids ? covey_number_of(covey_id_at(batch->senders, lane)) : UINT32_MAX;
 }
 
-bool covey_search_bin(covey_search *search, covey_context *context, const covey_bin_batch *batch)
+bool covey_search_bin(covey_neighbour_search *search, covey_context *context,
+                      const covey_bin_batch *batch)
 {
     const covey_params *params = covey_params_of(context);
     for (uint32_t index = 0; index < params->search_count; index++) {

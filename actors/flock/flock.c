@@ -47,7 +47,7 @@ typedef struct member {
     covey_flock_request *requests; /* this round's, in order of arrival */
     size_t request_count, request_capacity;
     covey_flock_counts own, all;
-    covey_search search;
+    covey_neighbour_search search;
     covey_averages averages;
 } member;
 

@@ -7,8 +7,8 @@
 /* Results are scattered in memory, so each is prefetched this many asks ahead. */
 #define ASKS_AHEAD 64
 
-bool covey_search_begin(covey_search *search, covey_context *context, const covey_flock_counts *all,
-                        const covey_flock_counts *own)
+bool covey_search_begin(covey_neighbour_search *search, covey_context *context,
+                        const covey_flock_counts *all, const covey_flock_counts *own)
 {
     const covey_params *params = covey_params_of(context);
     if (!covey_member_reserve(context, &search->plans, &search->plan_capacity, params->search_count,
@@ -39,8 +39,8 @@ bool covey_search_begin(covey_search *search, covey_context *context, const cove
     return true;
 }
 
-bool covey_search_receive(covey_search *search, covey_context *context, const covey_note *notes,
-                          size_t note_count)
+bool covey_search_receive(covey_neighbour_search *search, covey_context *context,
+                          const covey_note *notes, size_t note_count)
 {
     if (!covey_member_reserve(context, &search->result_blocks, &search->result_block_capacity,
                               search->block_count, sizeof(const char *)))
@@ -60,7 +60,7 @@ INLINE const void *result_at(const char *const *result_blocks, uint32_t result_i
                          [result_index % COVEY_BLOCK_POINTS * size];
 }
 
-void covey_search_answer(const covey_search *search, const covey_flock_counts *all,
+void covey_search_answer(const covey_neighbour_search *search, const covey_flock_counts *all,
                          size_t first_ask, covey_answer *answers, uint32_t count)
 {
     const uint32_t *result_indices = &search->result_indices[first_ask];
@@ -80,7 +80,7 @@ void covey_search_answer(const covey_search *search, const covey_flock_counts *a
     }
 }
 
-void covey_search_answer_wide(const covey_search *search, const covey_flock_counts *all,
+void covey_search_answer_wide(const covey_neighbour_search *search, const covey_flock_counts *all,
                               size_t first_ask, covey_wide_answer *answers, uint32_t count)
 {
     const covey_wide_answer nobody = {.age = all->age};
@@ -93,7 +93,7 @@ void covey_search_answer_wide(const covey_search *search, const covey_flock_coun
     }
 }
 
-const void *covey_search_result(const covey_search *search, size_t ask, uint32_t slot)
+const void *covey_search_result(const covey_neighbour_search *search, size_t ask, uint32_t slot)
 {
     const uint32_t *result_index = &search->result_indices[slot * search->asks + ask];
     covey_prefetch_ahead(result_at(search->result_blocks, result_index[ASKS_AHEAD],
@@ -102,7 +102,7 @@ const void *covey_search_result(const covey_search *search, size_t ask, uint32_t
     return result_at(search->result_blocks, *result_index, COVEY_WIDE_RESULT_SIZE, NULL);
 }
 
-void covey_search_clear(covey_search *search, const covey_allocator *allocator)
+void covey_search_clear(covey_neighbour_search *search, const covey_allocator *allocator)
 {
     void *arrays[] = {search->plans,         search->cursors,    search->result_indices,
                       search->result_blocks, search->points,     search->starts,

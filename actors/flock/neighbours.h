@@ -45,7 +45,7 @@ typedef struct covey_search_plan {
 } covey_search_plan;
 
 /* One member's working space. It starts as zeros. */
-typedef struct covey_search {
+typedef struct covey_neighbour_search {
     covey_search_plan *plans; /* the same in every member */
     size_t plan_capacity;
     size_t point_size;
@@ -67,7 +67,7 @@ typedef struct covey_search {
     covey_asker *askers;
     size_t asker_capacity;
     struct covey_walls_cache *walls_cache; /* NULL until it is first needed */
-} covey_search;
+} covey_neighbour_search;
 
 /* Up to COVEY_MAX_RUN sightings that have been checked. */
 typedef struct covey_bin_batch {
@@ -83,28 +83,29 @@ typedef struct covey_bin_batch {
 /* A function that returns false has recorded a failure. */
 
 /* Step 1. */
-bool covey_search_begin(covey_search *search, covey_context *context, const covey_flock_counts *all,
-                        const covey_flock_counts *own);
-bool covey_search_bin(covey_search *search, covey_context *context, const covey_bin_batch *batch);
-void covey_search_finish_blocks(covey_search *search);
+bool covey_search_begin(covey_neighbour_search *search, covey_context *context,
+                        const covey_flock_counts *all, const covey_flock_counts *own);
+bool covey_search_bin(covey_neighbour_search *search, covey_context *context,
+                      const covey_bin_batch *batch);
+void covey_search_finish_blocks(covey_neighbour_search *search);
 
 /* Step 2. */
-void covey_search_tile(covey_search *search, covey_context *context, const covey_flock_counts *all,
-                       const covey_job *job);
+void covey_search_tile(covey_neighbour_search *search, covey_context *context,
+                       const covey_flock_counts *all, const covey_job *job);
 
 /* Step 3. */
-bool covey_search_receive(covey_search *search, covey_context *context, const covey_note *notes,
-                          size_t note_count);
+bool covey_search_receive(covey_neighbour_search *search, covey_context *context,
+                          const covey_note *notes, size_t note_count);
 /* Copies the results for `count` asks, in a plain world. */
-void covey_search_answer(const covey_search *search, const covey_flock_counts *all,
+void covey_search_answer(const covey_neighbour_search *search, const covey_flock_counts *all,
                          size_t first_ask, covey_answer *answers, uint32_t count);
 /* Does the same in a world that is not plain. The caller adds the urges and the prey. */
-void covey_search_answer_wide(const covey_search *search, const covey_flock_counts *all,
+void covey_search_answer_wide(const covey_neighbour_search *search, const covey_flock_counts *all,
                               size_t first_ask, covey_wide_answer *answers, uint32_t count);
 /* Returns the result in one of an ask's slots, or NULL if nothing was searched for. Slot 0 is for
  * neighbours, and the other slots are for target groups. */
-const void *covey_search_result(const covey_search *search, size_t ask, uint32_t slot);
+const void *covey_search_result(const covey_neighbour_search *search, size_t ask, uint32_t slot);
 
-void covey_search_clear(covey_search *search, const covey_allocator *allocator);
+void covey_search_clear(covey_neighbour_search *search, const covey_allocator *allocator);
 
 #endif

@@ -166,7 +166,7 @@ static bool has_askers(const covey_job *job)
 }
 
 /* Sorts the job's points, and makes `tile` point to them. Returns false after a failure. */
-static bool sort_tile(covey_search *search, covey_context *context, const covey_job *job,
+static bool sort_tile(covey_neighbour_search *search, covey_context *context, const covey_job *job,
                       const covey_tile_grid *grid, tile_buffers to, covey_tile_view *tile)
 {
     if (!covey_member_reserve(context, &search->starts, &search->start_capacity,
@@ -196,7 +196,7 @@ static bool sort_tile(covey_search *search, covey_context *context, const covey_
 }
 
 /* Returns false after a failure. */
-static bool find_walls(covey_search *search, covey_context *context, double reach,
+static bool find_walls(covey_neighbour_search *search, covey_context *context, double reach,
                        covey_walls *walls)
 {
     const covey_params *params = covey_params_of(context);
@@ -214,8 +214,8 @@ static bool find_walls(covey_search *search, covey_context *context, double reac
     return search->walls_cache && map;
 }
 
-void covey_search_tile(covey_search *search, covey_context *context, const covey_flock_counts *all,
-                       const covey_job *job)
+void covey_search_tile(covey_neighbour_search *search, covey_context *context,
+                       const covey_flock_counts *all, const covey_job *job)
 {
     const covey_params *params = covey_params_of(context);
     uint32_t index = 0;

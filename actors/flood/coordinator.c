@@ -105,7 +105,7 @@ static void covey_flood_tasks_end_pass(covey_flood_tasks *task_list, const covey
 /* ---- Revising the field set ---- */
 
 /* The next field set, while it is being put together. */
-typedef struct revision {
+typedef struct field_set_builder {
     covey_context *context;
     const covey_flood_settings *settings;
     const covey_allocator *allocator;
@@ -114,15 +114,15 @@ typedef struct revision {
     covey_field_set *set;
     bool changed;
     size_t size; /* roughly how many bytes the change turns into garbage */
-} revision;
+} field_set_builder;
 
-static bool out_of_memory(const revision *next)
+static bool out_of_memory(const field_set_builder *next)
 {
     covey_fail_for_memory(next->context);
     return false;
 }
 
-static void start_flood(revision *next, covey_field_slot *slot, covey_flood_spec *spec)
+static void start_flood(field_set_builder *next, covey_field_slot *slot, covey_flood_spec *spec)
 {
     covey_flood_plan plan = covey_flood_plan_retain((covey_flood_plan){spec, next->map});
     covey_flood_plan_release(&slot->under_way, next->allocator);
@@ -133,7 +133,7 @@ static void start_flood(revision *next, covey_field_slot *slot, covey_flood_spec
 
 /* A flood that began in an earlier tick is left to finish, or a goal that keeps moving would never
  * get a field. */
-static void start_or_queue(revision *next, covey_field_slot *slot, covey_flood_spec *spec)
+static void start_or_queue(field_set_builder *next, covey_field_slot *slot, covey_flood_spec *spec)
 {
     covey_flood_plan_release(&slot->queued, next->allocator);
     next->changed = true;
@@ -145,7 +145,7 @@ static void start_or_queue(revision *next, covey_field_slot *slot, covey_flood_s
 }
 
 /* Puts the floods that are due into effect. This comes before the round's requests are handled. */
-static void take_effect(revision *next, const covey_flood_tasks *task_list)
+static void take_effect(field_set_builder *next, const covey_flood_tasks *task_list)
 {
     for (uint32_t number = 0; number < next->set->count; number++) {
         covey_field_slot *slot = &next->set->slots[number];
@@ -166,7 +166,7 @@ static void take_effect(revision *next, const covey_flood_tasks *task_list)
 }
 
 /* After a restart only the requests are trusted, so each field is dropped and flooded again. */
-static void start_over(revision *next)
+static void start_over(field_set_builder *next)
 {
     for (size_t number = 0; number < next->set->count; number++) {
         covey_field_slot *slot = &next->set->slots[number], old = *slot;
@@ -179,7 +179,7 @@ static void start_over(revision *next)
     }
 }
 
-static bool check_request(const revision *next, const covey_flood_request *request,
+static bool check_request(const field_set_builder *next, const covey_flood_request *request,
                           const uint32_t *goals, size_t count)
 {
     if (request->field >= COVEY_MAX_FLOOD_FIELDS)
@@ -198,7 +198,7 @@ static bool check_request(const revision *next, const covey_flood_request *reque
     return false;
 }
 
-static bool take_request(revision *next, const covey_flood_request *request)
+static bool take_request(field_set_builder *next, const covey_flood_request *request)
 {
     size_t count = 0;
     const uint32_t *goals = covey_blob_words(covey_blobs_of(next->context), request->goals, &count);
@@ -228,7 +228,7 @@ static bool take_request(revision *next, const covey_flood_request *request)
 /* Starts a new flood for each field whose map is out of date. A flood that started in this tick
  * moves to the new map, since it would be due no sooner than its successor. Any other flood is left
  * to finish, and its successor starts when it does. */
-static void follow_map(revision *next)
+static void follow_map(field_set_builder *next)
 {
     for (size_t number = 0; number < next->set->count; number++) {
         covey_field_slot *slot = &next->set->slots[number];
@@ -258,7 +258,7 @@ static void set_timer(covey_context *context, const covey_field_set *set)
 }
 
 /* With no fields there is no bulletin, so that the hash is as if there had never been any. */
-static void publish(revision *next)
+static void publish(field_set_builder *next)
 {
     covey_field_set *set = next->set;
     while (set->count && !set->slots[set->count - 1].field && !set->slots[set->count - 1].due)
@@ -275,7 +275,7 @@ static void publish(revision *next)
     covey_publish(next->context, blob);
 }
 
-static bool revise(revision *next, covey_flood_coordinator *coordinator)
+static bool revise(field_set_builder *next, covey_flood_coordinator *coordinator)
 {
     if (!next->set)
         return out_of_memory(next);
@@ -306,8 +306,8 @@ static void proceed(covey_flood_coordinator *coordinator, covey_context *context
     if (coordinator->working &&
         covey_flood_tasks_proceed(&coordinator->task_list, context, set, settings->cells_per_tick))
         return;
-    revision next = {context, settings, covey_blobs_allocator(covey_blobs_of(context)),
-                     .map = covey_current_map(context, settings->keeper)};
+    field_set_builder next = {context, settings, covey_blobs_allocator(covey_blobs_of(context)),
+                              .map = covey_current_map(context, settings->keeper)};
     next.set = covey_field_set_copy(next.allocator, set);
     if (revise(&next, coordinator) && next.changed)
         publish(&next);

@@ -124,10 +124,10 @@ INLINE void improve(search *job, uint32_t index, uint32_t rise, uint32_t directi
 
 /* ---- Lines over uniform ground ---- */
 
-typedef struct ground {
+typedef struct chunk_terrain {
     const uint8_t *moves, *costs; /* by index in the chunk */
     uint32_t straight, diagonal;  /* the cost of a step, if costs are uniform */
-} ground;
+} chunk_terrain;
 
 /* Whether a cell may be expanded without being queued. A better route to it may still be found, so
  * this is risked only the first time that the cell is reached. */
@@ -138,7 +138,7 @@ INLINE bool is_fresh(const search *job, uint32_t index, uint32_t rise, bool wide
 
 /* Makes a straight move, which must not be an exit, and continues through the cells that have no
  * other move to make. */
-INLINE void run_straight(search *job, ground terrain, uint32_t index, uint32_t rise,
+INLINE void run_straight(search *job, chunk_terrain terrain, uint32_t index, uint32_t rise,
                          uint32_t direction, bool wide)
 {
     const uint8_t *wanted = job->worker->pruned[direction];
@@ -159,7 +159,7 @@ INLINE void run_straight(search *job, ground terrain, uint32_t index, uint32_t r
 
 /* Makes a diagonal move and continues along it, with the two straight runs that leave each cell on
  * the way. */
-INLINE void run_diagonal(search *job, ground terrain, uint32_t index, uint32_t rise,
+INLINE void run_diagonal(search *job, chunk_terrain terrain, uint32_t index, uint32_t rise,
                          uint32_t direction, bool wide)
 {
     for (uint32_t moves = 1U << direction; moves >> direction & 1;) {
@@ -229,7 +229,7 @@ typedef enum chunk_kind {
     OPEN
 } chunk_kind;
 
-INLINE void make_move(search *job, ground terrain, entry here, uint32_t direction, bool wide,
+INLINE void make_move(search *job, chunk_terrain terrain, entry here, uint32_t direction, bool wide,
                       chunk_kind kind)
 {
     uint32_t there = covey_index_beside(here.index, direction);
@@ -256,9 +256,9 @@ INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t 
     const covey_chunk_moves *chunk_moves = &field->chunks[chunk]->chunk_moves;
     move_table *wanted = kind == UNEVEN ? &worker->unpruned : &worker->pruned;
     uint32_t corner = covey_chunk_corner(map, chunk), visits = 0, stale = 0;
-    ground terrain = {chunk_moves->moves, covey_chunk_costs(map, chunk),
-                      covey_step_cost(COVEY_EAST, 2U * chunk_moves->cost),
-                      covey_step_cost(COVEY_SOUTH_EAST, 2U * chunk_moves->cost)};
+    chunk_terrain terrain = {chunk_moves->moves, covey_chunk_costs(map, chunk),
+                             covey_step_cost(COVEY_EAST, 2U * chunk_moves->cost),
+                             covey_step_cost(COVEY_SOUTH_EAST, 2U * chunk_moves->cost)};
 
     for (uint32_t *bucket = worker->buckets; visits + stale < job->entry_count; *bucket++ = 0) {
         for (uint32_t at = *bucket; at;) {

@@ -51,7 +51,7 @@ const covey_layout covey_replan_request_type =
 const covey_layout covey_replan_type = COVEY_LAYOUT("replan", covey_navigator_query, query_fields);
 
 /* One question from the boid, with everything that is needed to answer it. */
-typedef struct situation {
+typedef struct query_context {
     covey_placed_map placed;
     const covey_group_options *group;
     const uint32_t *own_goal; /* or NULL */
@@ -59,7 +59,7 @@ typedef struct situation {
     const uint32_t *corners;
     size_t corner_count;
     covey_format1 format1;
-} situation;
+} query_context;
 
 typedef struct offset {
     int64_t x, y;
@@ -84,13 +84,13 @@ static uint32_t region_of(const covey_map *map, uint32_t cell)
 /* ---- Choosing a goal ---- */
 
 /* Orders goals by their distance in a straight line, and then by their place in the list. */
-static int64_t rank_of(const situation *view, uint32_t cell, size_t index)
+static int64_t rank_of(const query_context *view, uint32_t cell, size_t index)
 {
     offset way = between(view->cell, cell);
     return dot(way, way) * COVEY_MAX_GOALS + (int64_t)index;
 }
 
-static uint32_t goal_cell(const situation *view, size_t index)
+static uint32_t goal_cell(const query_context *view, size_t index)
 {
     if (view->own_goal)
         return *view->own_goal;
@@ -100,7 +100,7 @@ static uint32_t goal_cell(const situation *view, size_t index)
 
 /* Finds the goal of the lowest rank above `*rank`, among those in the boid's region. Returns false
  * if there is none. */
-static bool next_goal(const situation *view, int64_t *rank, uint32_t *goal)
+static bool next_goal(const query_context *view, int64_t *rank, uint32_t *goal)
 {
     const covey_map *map = view->placed.map;
     int64_t least = INT64_MAX;
@@ -119,7 +119,7 @@ static bool next_goal(const situation *view, int64_t *rank, uint32_t *goal)
 }
 
 /* Regions ignore clearance, so a boid that has a clearance may have to try several goals. */
-static bool choose_goal(const situation *view, uint32_t refused, uint32_t *goal)
+static bool choose_goal(const query_context *view, uint32_t refused, uint32_t *goal)
 {
     int64_t rank = -1;
     bool found = true;
@@ -129,7 +129,7 @@ static bool choose_goal(const situation *view, uint32_t refused, uint32_t *goal)
 }
 
 static void ask_for_path(covey_context *context, const covey_setup *setup, navigator *self,
-                         const situation *view)
+                         const query_context *view)
 {
     covey_path_request request = {.map = covey_bulletin(context, setup->keeper),
                                   .from = view->cell,
@@ -151,7 +151,7 @@ static bool overlaps(uint32_t a, uint32_t b, uint32_t start, uint32_t length, ui
 
 /* Whether a wall now cuts the rest of the path. Only the segments near the latest edit are checked,
  * unless there has been more than one edit. */
-static bool is_cut(const navigator *self, const situation *view)
+static bool is_cut(const navigator *self, const query_context *view)
 {
     const covey_map *map = view->placed.map;
     const covey_rectangle *edit = &map->changed;
@@ -180,7 +180,7 @@ static double gap_along(uint32_t position, uint32_t start, uint32_t length)
 }
 
 /* A lower bound on the distance from a cell to any cell whose moves the latest edit has changed. */
-static double distance_to_edit(const situation *view, uint32_t cell)
+static double distance_to_edit(const query_context *view, uint32_t cell)
 {
     const covey_rectangle *edit = &view->placed.map->changed;
     double across = gap_along(covey_cell_x(cell), edit->x, edit->width);
@@ -190,7 +190,7 @@ static double distance_to_edit(const situation *view, uint32_t cell)
 
 /* Returns false if every route past the latest edit is sure to cost more than the rest of the path
  * does. With several goals, such a route might end at any of them. */
-static bool edit_may_matter(const navigator *self, const situation *view)
+static bool edit_may_matter(const navigator *self, const query_context *view)
 {
     const covey_map *map = view->placed.map;
     if (map->version != self->version + 1)
@@ -207,14 +207,14 @@ static bool edit_may_matter(const navigator *self, const situation *view)
 
 /* ---- Following the path ---- */
 
-static bool sees(const situation *view, uint32_t cell)
+static bool sees(const query_context *view, uint32_t cell)
 {
     return covey_map_line_is_clear(view->placed.map, view->cell, cell, view->group->clearance);
 }
 
 /* A boid leaves a corner once it sees the next one. On ground whose costs differ, it must also be
  * near the corner or past it, since a short cut might cost more. */
-static bool is_done_with(const situation *view, size_t corner)
+static bool is_done_with(const query_context *view, size_t corner)
 {
     const uint32_t *corners = view->corners;
     const offset beyond = between(corners[corner], view->cell);
@@ -241,7 +241,7 @@ static uint32_t cell_along(uint32_t from, uint32_t to, uint32_t boid, int ahead)
 
 /* Returns the cell to head for. It is the next corner or, while that is hidden, a cell on the
  * segment that leads there. */
-static uint32_t follow(navigator *self, const situation *view)
+static uint32_t follow(navigator *self, const query_context *view)
 {
     while (self->corner + 1 < view->corner_count && is_done_with(view, self->corner))
         self->corner++;
@@ -271,7 +271,7 @@ static bool adopt_destination(navigator *self, uint64_t destination)
 
 /* Only an edit can join two regions. But a boid with a clearance and no path may have been in a
  * pocket that was too narrow to leave, and may have wandered out of it since. */
-static bool needs_path(navigator *self, const situation *view)
+static bool needs_path(navigator *self, const query_context *view)
 {
     bool edited = self->version != view->placed.map->version;
     if (edited && view->corners && !self->outdated &&
@@ -293,13 +293,14 @@ static uint64_t destination_of(const covey_params *params, const covey_navigator
            question->goal;
 }
 
-static situation situation_of(covey_context *context, const navigator *self,
-                              const covey_navigator_query *question)
+static query_context situation_of(covey_context *context, const navigator *self,
+                                  const covey_navigator_query *question)
 {
     const covey_params *params = covey_params_of(context);
-    situation view = {covey_placed_map_of(context, params), covey_group_of(params, question->group),
-                      question->has_goal ? &question->goal : NULL, .cell = question->cell,
-                      .format1 = params->options.format1};
+    query_context view = {covey_placed_map_of(context, params),
+                          covey_group_of(params, question->group),
+                          question->has_goal ? &question->goal : NULL, .cell = question->cell,
+                          .format1 = params->options.format1};
     view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
     return view;
 }
@@ -309,7 +310,7 @@ static void on_query(covey_context *context, void *own, const covey_message *mes
     const covey_params *params = covey_params_of(context);
     const covey_navigator_query *question = message->data;
     navigator *self = own;
-    const situation view = situation_of(context, self, question);
+    const query_context view = situation_of(context, self, question);
     if (!view.placed.map)
         return;
     covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
@@ -334,7 +335,7 @@ static void on_query(covey_context *context, void *own, const covey_message *mes
 static void on_replan(covey_context *context, void *own, const covey_message *message)
 {
     navigator *self = own;
-    const situation view = situation_of(context, self, message->data);
+    const query_context view = situation_of(context, self, message->data);
     if (view.placed.map && self->outdated && !self->waiting)
         ask_for_path(context, &covey_params_of(context)->setup, self, &view);
 }

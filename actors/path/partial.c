@@ -109,25 +109,25 @@ static int32_t root_of(int64_t square)
     return (int32_t)sqrt((double)square);
 }
 
-typedef struct ending {
+typedef struct end_cell {
     uint32_t cell;
     uint64_t cost;
-} ending;
+} end_cell;
 
-static void try_ending(const partial_search *partial, int32_t x, int32_t y, ending *best)
+static void try_end_cell(const partial_search *partial, int32_t x, int32_t y, end_cell *best)
 {
     covey_path_search *search = partial->search;
     uint32_t cell = covey_cell_word((uint32_t)x, (uint32_t)y);
     if (can_reach(partial, x, y) &&
         covey_path_search_least_cost(search, partial->from, cell) < best->cost &&
         covey_path_search_run(search, partial->from, cell) && search->cost < best->cost)
-        *best = (ending){cell, search->cost};
+        *best = (end_cell){cell, search->cost};
 }
 
 /* Tries the cells at the nearest distance, by y and then x. */
-static uint32_t choose_ending(const partial_search *partial)
+static uint32_t choose_end_cell(const partial_search *partial)
 {
-    ending best = {partial->from, UINT64_MAX};
+    end_cell best = {partial->from, UINT64_MAX};
     int32_t radius = root_of(partial->nearest);
     int32_t last = clamp(partial->y + radius, 0, (int32_t)partial->search->grid->map->height - 1);
     for (int32_t y = clamp(partial->y - radius, 0, last); y <= last && !partial->search->abandoned;
@@ -136,9 +136,9 @@ static uint32_t choose_ending(const partial_search *partial)
         int32_t dx = root_of(rest);
         if ((int64_t)dx * dx != rest)
             continue;
-        try_ending(partial, partial->x - dx, y, &best);
+        try_end_cell(partial, partial->x - dx, y, &best);
         if (dx)
-            try_ending(partial, partial->x + dx, y, &best);
+            try_end_cell(partial, partial->x + dx, y, &best);
     }
     return best.cell;
 }
@@ -154,6 +154,6 @@ bool covey_path_search_partial(covey_path_search *search, covey_reachable *reach
         fill(&partial);
     if (search->abandoned)
         return false;
-    uint32_t end = choose_ending(&partial);
+    uint32_t end = choose_end_cell(&partial);
     return !search->abandoned && (search->goal == end || covey_path_search_run(search, from, end));
 }

@@ -27,7 +27,7 @@ static inline void count_received(covey_context *context, const covey_handler *h
                                   bool are_timers, size_t count)
 {
     const covey_kind *kind = context->kind;
-    covey_receipts *receipts =
+    covey_received_counts *receipts =
         &context->stats[covey_id_kind(kind->first)].receipts[handler - kind->handlers];
     context->counters[are_timers ? COVEY_TIMERS : COVEY_MESSAGES] += count;
     *(are_timers ? &receipts->timers : &receipts->messages) += count;

@@ -17,22 +17,22 @@
 #include "runtime/observe/dead_letters.h"
 #include "runtime/observe/tap.h"
 
-/* A stretch stands in a bucket for consecutive envelopes of one batch, so that they can be handled
+/* A range stands in a bucket for consecutive envelopes of one batch, so that they can be handled
  * as one. They are all single messages for that bucket, and are in order of both sender and
  * receiver. */
-typedef struct stretch {
-    covey_message envelope; /* has the ids of the first message, and stretch_type */
+typedef struct envelope_range {
+    covey_message envelope; /* has the ids of the first message, and range_type */
     covey_batch contents;
-} stretch;
+} envelope_range;
 
-static const covey_layout stretch_type = COVEY_SIGNAL("stretch");
+static const covey_layout range_type = COVEY_SIGNAL("range");
 
 /* With fewer envelopes than this in the average bucket, ordering the buckets costs more than it
  * saves. */
 #define LARGE_BUCKET 8
 
-/* This many consecutive envelopes for one page are worth making into a stretch. */
-#define SHORTEST_STRETCH 8
+/* This many consecutive envelopes for one page are worth making into a range. */
+#define SHORTEST_RANGE 8
 /* A batch is prefetched this many bytes ahead. */
 #define PREFETCH_BYTES 4096
 /* From this many messages on, a counting sort by lane is faster than comparing them. */
@@ -81,7 +81,7 @@ static void place(covey_context *context, const covey_message *envelope, covey_b
         scratch->buckets[scratch->bucket_count++] = bucket;
         *bucket = (covey_bucket){0};
     }
-    bucket->has_compound |= covey_bundle_in(envelope) || envelope->type == &stretch_type;
+    bucket->has_compound |= covey_bundle_in(envelope) || envelope->type == &range_type;
     scratch->placed[scratch->placed_count++] = add_to_bucket(bucket, envelope);
 }
 
@@ -146,19 +146,19 @@ static void place_envelope(covey_context *context, const covey_message *envelope
                                     : COVEY_DROP_UNKNOWN);
 }
 
-/* Tests quickly whether an envelope might begin a stretch. */
-static inline bool may_begin_stretch(const covey_message *envelope, const covey_message *end)
+/* Tests quickly whether an envelope might begin a range. */
+static inline bool may_begin_range(const covey_message *envelope, const covey_message *end)
 {
-    return end - envelope >= SHORTEST_STRETCH &&
-           covey_id_page_start(envelope[SHORTEST_STRETCH - 1].to) ==
+    return end - envelope >= SHORTEST_RANGE &&
+           covey_id_page_start(envelope[SHORTEST_RANGE - 1].to) ==
                covey_id_page_start(envelope->to);
 }
 
-/* Returns how many envelopes, from `first` on, could form a stretch. */
-static size_t stretch_length(const covey_message *first, const covey_message *end,
-                             covey_id last_sender)
+/* Returns how many envelopes, from `first` on, could form a range. */
+static size_t range_length(const covey_message *first, const covey_message *end,
+                           covey_id last_sender)
 {
-    if (!may_begin_stretch(first, end) || covey_bundle_in(first))
+    if (!may_begin_range(first, end) || covey_bundle_in(first))
         return 0;
     bool is_paged = first->to != COVEY_HOST && !(first->to & COVEY_ID_SERVICE);
     covey_id last_receiver = is_paged ? first->to | (COVEY_PAGE_SIZE - 1) : first->to;
@@ -170,21 +170,21 @@ static size_t stretch_length(const covey_message *first, const covey_message *en
     return (size_t)(next - first);
 }
 
-/* Places the first envelope, in a stretch with the following ones if possible. Returns the next
+/* Places the first envelope, in a range with the following ones if possible. Returns the next
  * envelope to place. */
 static const covey_message *place_next(covey_context *context, const covey_message *first,
                                        const covey_message *end, covey_id last_sender)
 {
     covey_bucket *bucket = bucket_for(context, first->to);
-    size_t length = bucket ? stretch_length(first, end, last_sender) : 0;
+    size_t length = bucket ? range_length(first, end, last_sender) : 0;
     if (!bucket) {
         place_envelope(context, first);
-    } else if (length < SHORTEST_STRETCH) {
+    } else if (length < SHORTEST_RANGE) {
         place(context, first, bucket);
     } else {
-        stretch *made = covey_context_allocate(context, sizeof *made);
+        envelope_range *made = covey_context_allocate(context, sizeof *made);
         if (made) {
-            *made = (stretch){{first->from, first->to, &stretch_type, NULL}, {first, length}};
+            *made = (envelope_range){{first->from, first->to, &range_type, NULL}, {first, length}};
             place(context, &made->envelope, bucket);
             bucket->last_sender = first[length - 1].from;
         }
@@ -194,7 +194,7 @@ static const covey_message *place_next(covey_context *context, const covey_messa
 }
 
 /* This is the fast loop for the commonest envelopes: single messages for buckets that are already
- * in use. It returns the first envelope that is not one of those, or that may begin a stretch. At
+ * in use. It returns the first envelope that is not one of those, or that may begin a range. At
  * least one envelope must have been placed before it is called. */
 static inline const covey_message *place_singles(covey_context *context, const covey_message *next,
                                                  const covey_message *end, covey_id last_sender)
@@ -207,8 +207,8 @@ static inline const covey_message *place_singles(covey_context *context, const c
     for (; next < stop && next->from <= last_sender; next++) {
         covey_page *page = covey_context_page(context, next->to);
         if (!page || !page->bucket.count || covey_bundle_in(next) ||
-            (&page->bucket == placed[-1].bucket && next - first >= SHORTEST_STRETCH &&
-             may_begin_stretch(next, end)))
+            (&page->bucket == placed[-1].bucket && next - first >= SHORTEST_RANGE &&
+             may_begin_range(next, end)))
             break;
         covey_prefetch_ahead(next, PREFETCH_BYTES);
         __builtin_prefetch(next->data); /* This is cheap now, in the order of writing. */
@@ -353,14 +353,14 @@ static void deliver_host_bucket(covey_context *context, covey_message *envelopes
     covey_deliver_to_host(context, messages, count);
 }
 
-/* Returns the envelopes of a stretch, or else just the envelope itself. */
+/* Returns the envelopes of a range, or else just the envelope itself. */
 static inline covey_batch contents_of(const covey_message *envelope)
 {
-    return envelope->type == &stretch_type ? ((const stretch *)envelope)->contents
-                                           : (covey_batch){envelope, 1};
+    return envelope->type == &range_type ? ((const envelope_range *)envelope)->contents
+                                         : (covey_batch){envelope, 1};
 }
 
-/* Copies a bucket's envelopes into one array, taking stretches apart, and reserves spare room to
+/* Copies a bucket's envelopes into one array, taking ranges apart, and reserves spare room to
  * sort them. It updates `count`, and returns NULL if there is no memory. */
 static covey_message *copy_envelopes(covey_context *context, const covey_message *const *originals,
                                      size_t *count)

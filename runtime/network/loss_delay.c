@@ -13,17 +13,17 @@ static const covey_id PAGE_BITS = ~(covey_id)(COVEY_PAGE_SIZE - 1);
 static const covey_network perfect = {.struct_size = sizeof perfect};
 
 /* How the network treats mail of one type, from one kind, to the bucket that is being filtered. */
-typedef struct route {
+typedef struct link_conditions {
     uint32_t from_kind;
     const covey_layout *type;
     const covey_network *network; /* NULL if the network leaves this mail alone */
     bool may_be_partitioned;
     uint64_t key; /* seeds the random draws */
-} route;
+} link_conditions;
 
 typedef struct filter_state {
     covey_context *context;
-    route route; /* the latest one, which usually suits the next envelope too */
+    link_conditions link_conditions; /* the latest one, which usually suits the next envelope too */
     /* For each receiver on the page, its latest sender and how many earlier messages it had from
      * it. */
     uint32_t counts[COVEY_PAGE_SIZE];
@@ -52,16 +52,16 @@ static bool is_exempt(const covey_context *context, covey_id from, const covey_l
     return !covey_id_kind(from) || !covey_handler_of(context->kind, type);
 }
 
-static const route *find_route(filter_state *filter, const covey_message *envelope)
+static const link_conditions *find_conditions(filter_state *filter, const covey_message *envelope)
 {
     const covey_bundle *bundle = covey_bundle_in(envelope);
     const covey_layout *type = bundle ? bundle->type : envelope->type;
-    route *found = &filter->route;
+    link_conditions *found = &filter->link_conditions;
     if (found->type == type && found->from_kind == covey_id_kind(envelope->from))
         return found;
     const covey_runtime *runtime = filter->context->runtime;
     const covey_net_state *net = &runtime->net;
-    *found = (route){.from_kind = covey_id_kind(envelope->from), .type = type};
+    *found = (link_conditions){.from_kind = covey_id_kind(envelope->from), .type = type};
     if (is_exempt(filter->context, envelope->from, type))
         return found;
     for (size_t i = 0; i < net->partition_count; i++)
@@ -94,8 +94,8 @@ static uint32_t next_ordinal(filter_state *filter, covey_id from, covey_id to)
 
 static void draw_outcomes(filter_state *filter, const covey_mail_view *view, uint32_t *outcomes)
 {
-    const covey_network *network = filter->route.network;
-    const uint64_t key = filter->route.key, spread = (uint64_t)network->jitter + 1;
+    const covey_network *network = filter->link_conditions.network;
+    const uint64_t key = filter->link_conditions.key, spread = (uint64_t)network->jitter + 1;
     const uint64_t losses = (uint64_t)(network->loss * 0x1p32);
     for (uint32_t i = 0; i < view->count; i++) {
         /* A bundle from many senders is the only mail from their page (see needs_expanding), so
@@ -154,12 +154,12 @@ static void filter_envelope(filter_state *filter, covey_message *envelope)
 {
     covey_context *context = filter->context;
     const covey_runtime *runtime = context->runtime;
-    const covey_network *network = find_route(filter, envelope)->network;
+    const covey_network *network = find_conditions(filter, envelope)->network;
     const covey_mail_view view = covey_mail_view_of_envelope(envelope);
     const uint32_t lost = network->jitter + 1, to_itself = lost + 1;
     uint32_t outcomes[COVEY_PAGE_SIZE];
     draw_outcomes(filter, &view, outcomes);
-    if (filter->route.may_be_partitioned)
+    if (filter->link_conditions.may_be_partitioned)
         apply_partitions(&runtime->net, &view, lost, outcomes);
     if (covey_id_page_start(view.from) == covey_id_page_start(view.to))
         for (uint32_t i = 0; i < view.count; i++)
@@ -201,7 +201,7 @@ static bool list_by_sender(filter_state *filter, covey_message *envelopes, size_
         !covey_messages_reserve(context, &context->scratch.spare, count))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (find_route(filter, &envelopes[i])->network)
+        if (find_conditions(filter, &envelopes[i])->network)
             net_shard->order[(*listed)++] =
                 (covey_message){.from = envelopes[i].from, .data = &envelopes[i]};
     covey_sort_by_sender(net_shard->order, *listed, UINT64_MAX, context->scratch.spare.items);
@@ -242,7 +242,7 @@ covey_message *covey_net_filter(covey_context *context, covey_message *envelopes
 {
     filter_state filter;
     filter.context = context;
-    filter.route = (route){0};
+    filter.link_conditions = (link_conditions){0};
     size_t listed;
     if (!list_by_sender(&filter, envelopes, *count, &listed))
         return NULL;

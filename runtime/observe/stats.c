@@ -74,7 +74,8 @@ void covey_profile_mail(covey_context *context, covey_ids from, covey_ids to, ui
 
 /* ---- Traffic by type, behaviour and member ---- */
 
-static void add_receipts(covey_traffic *traffic, const covey_layout *type, covey_receipts receipts)
+static void add_receipts(covey_traffic *traffic, const covey_layout *type,
+                         covey_received_counts receipts)
 {
     traffic->messages += receipts.messages;
     traffic->bytes += receipts.messages * type->size;
@@ -101,9 +102,9 @@ static void add_taken(covey_traffic *traffic, const covey_runtime *runtime,
         bool is_timer = letters->from == COVEY_CLOCK;
         if (runtime->unhandled.items[i].was_received &&
             (type ? letters->type == type : covey_id_kind(letters->to) == kind))
-            add_receipts(
-                traffic, letters->type,
-                (covey_receipts){is_timer ? 0 : letters->count, is_timer ? letters->count : 0});
+            add_receipts(traffic, letters->type,
+                         (covey_received_counts){is_timer ? 0 : letters->count,
+                                                 is_timer ? letters->count : 0});
     }
 }
 

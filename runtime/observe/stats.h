@@ -6,9 +6,9 @@
 
 #include "runtime/store/pages.h"
 
-typedef struct covey_receipts {
+typedef struct covey_received_counts {
     uint64_t messages, timers;
-} covey_receipts;
+} covey_received_counts;
 
 typedef struct covey_actor_counts {
     uint64_t received, sent;
@@ -16,7 +16,7 @@ typedef struct covey_actor_counts {
 
 /* One shard's counters for one kind. A sent message is counted by the shard that delivers it. */
 typedef struct covey_kind_stats {
-    covey_receipts *receipts; /* one for each handler */
+    covey_received_counts *receipts; /* one for each handler */
     uint64_t sent, notes, nanoseconds;
     covey_page_table actors; /* holds covey_actor_counts, allocated a whole page at a time */
 } covey_kind_stats;

@@ -89,12 +89,12 @@ void covey_transcribe_state(covey_buffer *out, const covey_runtime *runtime, cov
 
 /* ---- Comparing ---- */
 
-typedef struct quotation {
+typedef struct excerpt {
     char text[400];
-} quotation;
+} excerpt;
 
 /* Returns the length of the text from `start` to the next tab or newline, cut so that two such
- * phrases fit in a quotation. */
+ * phrases fit in an excerpt. */
 static int phrase_length(const char *text, size_t size, size_t start)
 {
     size_t end = start;
@@ -105,9 +105,9 @@ static int phrase_length(const char *text, size_t size, size_t start)
 
 /* Quotes the start of the line that holds `position`, and the field there if the position is in
  * one. */
-static quotation quote(const char *text, size_t size, size_t position)
+static excerpt quote(const char *text, size_t size, size_t position)
 {
-    quotation quoted = {"did nothing more"};
+    excerpt quoted = {"did nothing more"};
     if (position == size)
         return quoted;
     size_t field = position;

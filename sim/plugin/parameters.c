@@ -14,15 +14,16 @@
 /* A changed copy of every role's parameters. Only those that differ from the scenario's are saved,
  * so a run that is resumed with new values keeps only what its events changed. Each is saved as the
  * role's name and its own name, both ending in a NUL, and then its elements, little-endian. */
-typedef struct revision {
+typedef struct parameter_values {
     const covey_live_roles *roles;
     alignas(max_align_t) unsigned char parameters[];
-} revision;
+} parameter_values;
 
-static revision *copy_of(const covey_live_roles *roles, const unsigned char *parameters,
-                         const covey_allocator *allocator)
+static parameter_values *copy_of(const covey_live_roles *roles, const unsigned char *parameters,
+                                 const covey_allocator *allocator)
 {
-    revision *copy = covey_allocate(allocator, 1, sizeof *copy + roles->table->parameters_size);
+    parameter_values *copy =
+        covey_allocate(allocator, 1, sizeof *copy + roles->table->parameters_size);
     if (copy) {
         copy->roles = roles;
         memcpy(copy->parameters, parameters, roles->table->parameters_size);
@@ -45,7 +46,7 @@ static void put_parameter(covey_blob_writer *out, const char *role, const covey_
     }
 }
 
-static covey_blob_writer put_changes(const revision *now, unsigned char *bytes)
+static covey_blob_writer put_changes(const parameter_values *now, unsigned char *bytes)
 {
     const covey_live_roles *roles = now->roles;
     covey_blob_writer out = {.bytes = bytes};
@@ -86,7 +87,7 @@ static const char *take_name(input *in)
     return nul ? name : "";
 }
 
-static bool take_parameter(input *in, revision *made)
+static bool take_parameter(input *in, parameter_values *made)
 {
     const char *role = take_name(in);
     const covey_role_entry *role_entry =
@@ -110,7 +111,7 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator)
 {
     const covey_live_roles *roles = settings;
-    revision *made = copy_of(roles, roles->parameters, allocator);
+    parameter_values *made = copy_of(roles, roles->parameters, allocator);
     if (!made)
         return COVEY_ERROR_MEMORY;
     for (input in = {bytes, size ? bytes + size : bytes}; in.next != in.end;) {
@@ -136,7 +137,8 @@ static const covey_blob_type revision_type = {
 static const unsigned char *current(const covey_live_roles *roles, const covey_blobs *blobs,
                                     covey_blob bulletin)
 {
-    const revision *changed = bulletin ? covey_blob_object(blobs, bulletin, &revision_type) : NULL;
+    const parameter_values *changed =
+        bulletin ? covey_blob_object(blobs, bulletin, &revision_type) : NULL;
     return changed ? changed->parameters : roles->parameters;
 }
 
@@ -167,7 +169,7 @@ covey_status covey_parameters_change(const covey_live_roles *roles, const covey_
 {
     covey_runtime *runtime = roles->runtime;
     covey_blobs *blobs = covey_runtime_blobs(runtime);
-    revision *next = copy_of(
+    parameter_values *next = copy_of(
         roles, current(roles, blobs, covey_runtime_bulletin(runtime, roles->bulletin_owner)),
         covey_runtime_allocator(runtime));
     if (!next)

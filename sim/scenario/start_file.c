@@ -87,13 +87,13 @@ typedef struct pass {
 } pass;
 
 /* A group that starts from the file. */
-typedef struct recipient {
+typedef struct start_group {
     covey_boid_group *group;
     uint32_t number;
     size_t rows;   /* how many rows name it at `tick` */
     double tick;   /* the last at which `rows` was counted */
     bool is_named; /* some row names it, at any tick */
-} recipient;
+} start_group;
 
 /* What the first pass finds out about a file. */
 typedef struct file_info {
@@ -104,11 +104,12 @@ typedef struct file_info {
     double tick;
     size_t rows;          /* of that tick */
     covey_csv_cell group; /* the first group that the file names */
-    /* A group at that tick that is not a recipient. Its text is NULL if there is none. */
+    /* A group at that tick that does not start from this file. Its text is NULL if there is none.
+     */
     covey_csv_cell unclaimed;
-    bool goes_by_name; /* otherwise each recipient gets all the rows */
-    recipient recipients[COVEY_MAX_GROUPS];
-    size_t recipient_count, latest_recipient;
+    bool goes_by_name; /* otherwise each group gets all the rows */
+    start_group start_groups[COVEY_MAX_GROUPS];
+    size_t start_group_count, latest_start_group;
 } file_info;
 
 /* The table may have been opened with only the first columns. */
@@ -402,17 +403,17 @@ static bool numbers_group(covey_csv_cell cell, uint32_t number)
     return cell.length && strtoul(cell.text, &end, 10) == number && end == cell.text + cell.length;
 }
 
-/* Returns the recipient that a cell names, or NULL. The search starts where the last one ended,
+/* Returns the group that a cell names, or NULL. The search starts where the last one ended,
  * since a group's rows are usually together. */
-static recipient *recipient_of(file_info *info, covey_csv_cell cell)
+static start_group *start_group_of(file_info *info, covey_csv_cell cell)
 {
-    for (size_t tried = 0; tried < info->recipient_count; tried++) {
-        recipient *recipient = &info->recipients[info->latest_recipient];
-        if (info->is_xyz ? numbers_group(cell, recipient->number)
-                         : names_group(cell, recipient->group))
-            return recipient;
-        if (++info->latest_recipient == info->recipient_count)
-            info->latest_recipient = 0;
+    for (size_t tried = 0; tried < info->start_group_count; tried++) {
+        start_group *start_group = &info->start_groups[info->latest_start_group];
+        if (info->is_xyz ? numbers_group(cell, start_group->number)
+                         : names_group(cell, start_group->group))
+            return start_group;
+        if (++info->latest_start_group == info->start_group_count)
+            info->latest_start_group = 0;
     }
     return NULL;
 }
@@ -422,17 +423,17 @@ static recipient *recipient_of(file_info *info, covey_csv_cell cell)
 static void note_row(file_info *info, const pass *pass)
 {
     covey_csv_cell group = pass->cells[GROUP];
-    recipient *recipient = recipient_of(info, group);
+    start_group *start_group = start_group_of(info, group);
     info->group = info->group.text ? info->group : group;
-    info->goes_by_name |= recipient || !covey_csv_cells_equal(info->group, group);
-    if (recipient)
-        recipient->is_named = true;
+    info->goes_by_name |= start_group || !covey_csv_cells_equal(info->group, group);
+    if (start_group)
+        start_group->is_named = true;
     if (pass->tick != info->tick)
         return;
     info->rows++;
-    if (recipient) {
-        recipient->rows = recipient->tick == pass->tick ? recipient->rows + 1 : 1;
-        recipient->tick = pass->tick;
+    if (start_group) {
+        start_group->rows = start_group->tick == pass->tick ? start_group->rows + 1 : 1;
+        start_group->tick = pass->tick;
     } else if (!info->unclaimed.text) {
         info->unclaimed = group;
     }
@@ -481,17 +482,17 @@ static bool scan_file(file_info *info)
 
 /* A group that a trajectory lacks may have died out, or not have been spawned yet. But if the file
  * never names it and has rows that no group takes, the name is probably a mistake. */
-static bool check_named(const file_info *info, const recipient *recipient)
+static bool check_named(const file_info *info, const start_group *start_group)
 {
     bool is_trajectory = info->frame_column != NO_COLUMN;
-    if (!info->goes_by_name || recipient->is_named || info->is_xyz ||
+    if (!info->goes_by_name || start_group->is_named || info->is_xyz ||
         (is_trajectory && !info->unclaimed.text))
         return true;
     covey_csv_cell other = info->unclaimed.text ? info->unclaimed : info->group;
     return COVEY_REFUSE(info->from.reader, covey_source_location(info->from.source, other.text),
                         "no row has the group %s; name the scenario's group as the file does, "
                         "such as %s, or remove the file's group column",
-                        covey_quote(recipient->group->name).text,
+                        covey_quote(start_group->group->name).text,
                         covey_quote_part(other.text, other.length).text);
 }
 
@@ -617,16 +618,16 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
 static bool allocate_boids(covey_reader *reader, const covey_scenario *scenario,
                            const file_info *info)
 {
-    for (const recipient *recipient = info->recipients;
-         recipient < info->recipients + info->recipient_count; recipient++) {
-        if (!check_named(info, recipient))
+    for (const start_group *start_group = info->start_groups;
+         start_group < info->start_groups + info->start_group_count; start_group++) {
+        if (!check_named(info, start_group))
             return false;
-        size_t own = recipient->tick == info->tick ? recipient->rows : 0;
-        recipient->group->count = 0;
-        recipient->group->boids =
+        size_t own = start_group->tick == info->tick ? start_group->rows : 0;
+        start_group->group->count = 0;
+        start_group->group->boids =
             covey_allocate_zeroed(&reader->store->allocator, info->goes_by_name ? own : info->rows,
                                   covey_boid_size(&scenario->space));
-        if (!recipient->group->boids)
+        if (!start_group->group->boids)
             return covey_reader_out_of_memory(reader);
     }
     return true;
@@ -636,18 +637,18 @@ static bool read_boids(const covey_scenario *scenario, file_info *info, covey_ha
 {
     pass pass = {info->from, info->notation, .frame_column = info->frame_column};
     while (next_row(&pass)) {
-        const recipient *recipient =
-            info->goes_by_name ? recipient_of(info, pass.cells[GROUP]) : info->recipients;
-        if (pass.tick != info->tick || !recipient)
+        const start_group *start_group =
+            info->goes_by_name ? start_group_of(info, pass.cells[GROUP]) : info->start_groups;
+        if (pass.tick != info->tick || !start_group)
             continue;
         covey_boid3 boid;
         if (!check_id(info, &pass, ids) || !read_boid(&pass, scenario, &boid))
             return false;
-        for (size_t left = info->goes_by_name ? 1 : info->recipient_count; left;
-             left--, recipient++) {
-            boid.group = recipient->number;
-            covey_boid_put(&scenario->space, recipient->group->boids,
-                           (size_t)recipient->group->count++, &boid);
+        for (size_t left = info->goes_by_name ? 1 : info->start_group_count; left;
+             left--, start_group++) {
+            boid.group = start_group->number;
+            covey_boid_put(&scenario->space, start_group->group->boids,
+                           (size_t)start_group->group->count++, &boid);
         }
     }
     return !pass.csv.failed && covey_csv_check_notation(&pass.notation, &pass.csv);
@@ -661,8 +662,8 @@ static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t f
     file_info info = {0};
     for (uint32_t i = first; i < scenario->group_count; i++)
         if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
-            info.recipients[info.recipient_count++] =
-                (recipient){&scenario->groups[i], .number = i};
+            info.start_groups[info.start_group_count++] =
+                (start_group){&scenario->groups[i], .number = i};
     covey_source source = {0};
     covey_hash_map ids = {0};
     bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_START_MEBIBYTES, named_at) &&

@@ -12,8 +12,8 @@
 #include "sim/metrics/metrics.h"
 #include "sim/plugin/spawn.h"
 #include "sim/scenario/scenario.h"
-#include "sim/world/cache.h"
 #include "sim/world/events.h"
+#include "sim/world/host_cache.h"
 
 struct covey_world {
     covey_allocator allocator;

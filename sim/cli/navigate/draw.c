@@ -107,7 +107,8 @@ static void credit_turn(const map_image *image, const covey_flood_turn *turn,
         }
 }
 
-static void write_workers(const map_image *image, const turn_log *log, uint32_t workers, page *page)
+static void write_workers(const map_image *image, const turn_log *log, uint32_t workers,
+                          html_page *page)
 {
     covey_json *data = &page->data;
     uint8_t *workers_by_sample = malloc(image->count);
@@ -134,7 +135,8 @@ static void write_workers(const map_image *image, const turn_log *log, uint32_t 
     covey_json_end(data);
 }
 
-static void write_page_data(map_job *job, const map_image *image, const turn_log *log, page *page)
+static void write_page_data(map_job *job, const map_image *image, const turn_log *log,
+                            html_page *page)
 {
     const args *args = job->args;
     uint32_t workers = covey_runtime_threads(covey_atlas_runtime(job->atlas));
@@ -175,7 +177,7 @@ static void write_page_data(map_job *job, const map_image *image, const turn_log
 exit_status write_flood_page(map_job *job, const turn_log *log)
 {
     map_image image;
-    page page = {0};
+    html_page page = {0};
     if (sample_atlas(&image, job, true))
         write_page_data(job, &image, log, &page);
     else

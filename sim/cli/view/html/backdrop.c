@@ -165,7 +165,7 @@ void backdrop_cache_clear(backdrop_cache *cache)
 
 /* Returns a part's layer, and adds one if the previous frame had a different part. With no part it
  * returns NaN, which is written as null. */
-static double layer_of(backdrop_part *part, const backdrop_part *before, page *page)
+static double layer_of(backdrop_part *part, const backdrop_part *before, html_page *page)
 {
     if (part && part != before)
         part->number = page_add_layer(page, part->bytes, part->size);
@@ -173,7 +173,7 @@ static double layer_of(backdrop_part *part, const backdrop_part *before, page *p
 }
 
 void backdrop_write(const backdrop_cache *cache, const backdrop *backdrop,
-                    const struct backdrop *before, page *page, covey_json *rules,
+                    const struct backdrop *before, html_page *page, covey_json *rules,
                     size_t *rule_count)
 {
     covey_json *data = &page->data;

@@ -35,7 +35,7 @@ void backdrop_release(backdrop_cache *cache, backdrop *backdrop);
  * NULL. A part that is new since then is added to the page's layers, or to the open array `rules`,
  * which has `rule_count` items. */
 void backdrop_write(const backdrop_cache *cache, const backdrop *backdrop,
-                    const struct backdrop *before, page *page, covey_json *rules,
+                    const struct backdrop *before, html_page *page, covey_json *rules,
                     size_t *rule_count);
 
 #endif

@@ -38,7 +38,7 @@ static size_t to_base64(const unsigned char *bytes, size_t size, char *text)
     return length;
 }
 
-size_t page_add_layer(page *page, const void *bytes, size_t size)
+size_t page_add_layer(html_page *page, const void *bytes, size_t size)
 {
     char text[BYTES_AT_ONCE / 3 * 4];
     covey_json_new_line(&page->layers);
@@ -66,7 +66,7 @@ unsigned char *deflate_bytes(const void *bytes, size_t size, size_t *deflated_si
     return trimmed ? trimmed : packed;
 }
 
-size_t page_add_deflated(page *page, const void *bytes, size_t size)
+size_t page_add_deflated(html_page *page, const void *bytes, size_t size)
 {
     unsigned char *packed = deflate_bytes(bytes, size, &size);
     page->layers.text.failed |= !packed;
@@ -77,11 +77,11 @@ size_t page_add_deflated(page *page, const void *bytes, size_t size)
 
 /* ---- The page ---- */
 
-void page_init(page *page, const style *style, const char *kind, const char *path)
+void page_init(html_page *page, const style *style, const char *kind, const char *path)
 {
     const char *slash = strrchr(path, '/');
     covey_json *data = &page->data;
-    *page = (struct page){0};
+    *page = (struct html_page){0};
     covey_json_begin_array(&page->layers, NULL);
     covey_json_begin_object(data, NULL);
     covey_json_string(data, "kind", kind);
@@ -97,7 +97,7 @@ void page_init(page *page, const style *style, const char *kind, const char *pat
     proportions_write(data, "proportions");
 }
 
-void page_end(page *page, const char *facts, const char *notes)
+void page_end(html_page *page, const char *facts, const char *notes)
 {
     covey_json_string(&page->data, "facts", facts);
     covey_json_string(&page->data, "notes", notes);
@@ -108,13 +108,13 @@ void page_end(page *page, const char *facts, const char *notes)
     covey_buffer_put(&page->layers.text, 1, '}');
 }
 
-void page_clear(page *page)
+void page_clear(html_page *page)
 {
     covey_json_clear(&page->data);
     covey_json_clear(&page->layers);
 }
 
-uint64_t page_size(const page *page)
+uint64_t page_size(const html_page *page)
 {
     uint64_t size = strlen((const char *)page_head) + strlen((const char *)page_tail);
     for (size_t i = 0; i < page->data.text.size; i++)
@@ -127,7 +127,7 @@ static void write_text(output *output, const void *text)
     output_write(output, text, strlen(text));
 }
 
-exit_status page_write(const page *page, output *output)
+exit_status page_write(const html_page *page, output *output)
 {
     if (page->data.text.failed || page->layers.text.failed)
         return report_error(STATUS_FAILED, "out of memory for the page; lower --budget");
@@ -143,7 +143,7 @@ exit_status page_write(const page *page, output *output)
     return STATUS_DONE;
 }
 
-exit_status report_page_too_large(const page *page)
+exit_status report_page_too_large(const html_page *page)
 {
     return report_error(STATUS_BAD_INPUT,
                         "the page cannot be thinned to its budget; give --budget %s",

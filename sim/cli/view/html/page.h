@@ -10,29 +10,29 @@
 /* The HTML before and after the data. The build makes these with the script `embed`. */
 extern const unsigned char page_head[], page_tail[];
 
-typedef struct page {
+typedef struct html_page {
     covey_json data; /* an object, to which callers add keys until page_end() */
     covey_json layers;
     size_t layer_count;
-} page;
+} html_page;
 
 /* Starts a page whose title is the last part of `path`. */
-void page_init(page *page, const style *style, const char *kind, const char *path);
+void page_init(html_page *page, const style *style, const char *kind, const char *path);
 
 /* Ends the data. `facts` is the line under the title, and `notes` is the line at the foot. */
-void page_end(page *page, const char *facts, const char *notes);
-void page_clear(page *page);
+void page_end(html_page *page, const char *facts, const char *notes);
+void page_clear(html_page *page);
 
 /* Each of these adds a layer and returns its number. The second compresses the bytes first. */
-size_t page_add_layer(page *page, const void *bytes, size_t size);
-size_t page_add_deflated(page *page, const void *bytes, size_t size);
+size_t page_add_layer(html_page *page, const void *bytes, size_t size);
+size_t page_add_deflated(html_page *page, const void *bytes, size_t size);
 
 /* Returns the size of the file, once the data has ended. */
-uint64_t page_size(const page *page);
+uint64_t page_size(const html_page *page);
 
 /* Reports it if memory ran out while the page was built. A failure to write is left in `output`. */
-exit_status page_write(const page *page, output *output);
-exit_status report_page_too_large(const page *page);
+exit_status page_write(const html_page *page, output *output);
+exit_status report_page_too_large(const html_page *page);
 
 /* Compresses bytes in zlib's format. The caller frees the result, which is NULL if memory runs out.
  */

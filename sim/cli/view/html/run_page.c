@@ -140,7 +140,7 @@ static double smoothed_reach(const frame_store *store, size_t index)
     return sum / (double)count;
 }
 
-static void write_frames(const frame_store *store, bool is_exact, page *page)
+static void write_frames(const frame_store *store, bool is_exact, html_page *page)
 {
     covey_json *data = &page->data, rules = {0};
     size_t roster = 0, rule_count = 0;
@@ -264,7 +264,7 @@ static void describe_thinning(const page_builder *builder, bool is_exact, covey_
 
 /* ---- The whole page ---- */
 
-static void write_page_data(const page_builder *builder, bool is_exact, page *page)
+static void write_page_data(const page_builder *builder, bool is_exact, html_page *page)
 {
     const style *style = builder->viewer->style;
     const frame_store *store = &builder->store;
@@ -297,7 +297,7 @@ static void write_page_data(const page_builder *builder, bool is_exact, page *pa
 static exit_status write_within_budget(page_builder *builder)
 {
     uint64_t budget = builder->viewer->style->budget;
-    page page;
+    html_page page;
     for (bool is_exact = frame_store_size(&builder->store, true) <= budget;; is_exact = false) {
         write_page_data(builder, is_exact, &page);
         if (page_size(&page) <= budget || (!is_exact && !frame_store_thin(&builder->store)))

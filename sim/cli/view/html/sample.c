@@ -120,7 +120,7 @@ static bool have_same_roster(const sample *a, const sample *b)
     return a->count == b->count;
 }
 
-static size_t add_roster(const sample *sample, unsigned char *bytes, page *page)
+static size_t add_roster(const sample *sample, unsigned char *bytes, html_page *page)
 {
     for (size_t i = 0; i < sample->count; i++) {
         covey_pack(bytes + 4 * i, 4,
@@ -182,7 +182,7 @@ static unsigned char *put_velocities(const sample *sample, rounding rounding, un
 }
 
 void sample_write(const sample *sample, const struct sample *before, size_t *roster, bool is_exact,
-                  page *page)
+                  html_page *page)
 {
     covey_json *data = &page->data;
     unsigned char *bytes = malloc(sample_size(sample, true) + 1), *end;

@@ -42,6 +42,6 @@ uint64_t sample_size(const sample *sample, bool is_exact);
  * `*roster` is the layer of the previous sample, `before`, and is set to this one's. `before` may
  * be NULL. */
 void sample_write(const sample *sample, const struct sample *before, size_t *roster, bool is_exact,
-                  page *page);
+                  html_page *page);
 
 #endif

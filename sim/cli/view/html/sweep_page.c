@@ -85,7 +85,7 @@ static void write_headings(const results *results, const char *key, size_t first
     covey_json_end(data);
 }
 
-static void write_page_data(const results *results, page *page)
+static void write_page_data(const results *results, html_page *page)
 {
     covey_json *data = &page->data;
     write_headings(results, "keys", 0, results->keys, data);
@@ -159,7 +159,7 @@ exit_status view_sweep(const args *args, const style *style)
     covey_error error;
     if (covey_results_read(&results.table, args->scenario, NULL, &error) != COVEY_OK)
         return report_library_error(&error);
-    page page;
+    html_page page;
     page_init(&page, style, "sweep", args->scenario);
     if (group_rows(&results))
         write_page_data(&results, &page);

@@ -1,7 +1,7 @@
 /* What a boid tells the host, which reads it as the step's events, and what it sends when it stops.
  * Both functions act for the boid that `context` has selected. */
-#ifndef COVEY_ACTORS_BOID_NEWS_H
-#define COVEY_ACTORS_BOID_NEWS_H
+#ifndef COVEY_ACTORS_BOID_NOTIFY_H
+#define COVEY_ACTORS_BOID_NOTIFY_H
 
 #include <covey/events.h>
 

@@ -1,5 +1,5 @@
 /* Keeps the host's cache in step with the runtime. */
-#include "sim/world/cache.h"
+#include "sim/world/host_cache.h"
 
 #include "sim/world/world.h"
 

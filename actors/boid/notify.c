@@ -1,5 +1,5 @@
 /* The messages in which a boid tells others what has happened to it. */
-#include "actors/boid/news.h"
+#include "actors/boid/notify.h"
 
 static const covey_field fields[] = {
     COVEY_FIELD(covey_boid_news, tag, COVEY_U64),

@@ -2,8 +2,8 @@
  *
  * All of it is derived from the runtime, so none of it is hashed or saved. It is thrown away
  * whenever the runtime's revision changes, and computed again when it is next needed. */
-#ifndef COVEY_SIM_WORLD_CACHE_H
-#define COVEY_SIM_WORLD_CACHE_H
+#ifndef COVEY_SIM_WORLD_HOST_CACHE_H
+#define COVEY_SIM_WORLD_HOST_CACHE_H
 
 #include <covey/events.h>
 
