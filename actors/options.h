@@ -106,11 +106,11 @@ double covey_sight_radius(const covey_group_options *group);
 
 /* What a scenario may write for an option, besides a value from the option's `low` to `high`. */
 typedef enum covey_option_form {
-    COVEY_PLAIN_OPTION,    /* nothing else. The member is a double or a uint32_t */
-    COVEY_DISTANCE_OPTION, /* 0. The member is a double */
-    COVEY_RADIUS_OPTION,   /* 0, or `all`, which the member holds as INFINITY */
-    COVEY_LIMIT_OPTION,    /* `all`, which the member, a uint32_t, holds as 0 */
-    COVEY_VECTOR_OPTION    /* a value for each axis. The member is COVEY_MAX_AXES doubles */
+    COVEY_PLAIN_OPTION,    /* allows nothing else. The member is a double or a uint32_t */
+    COVEY_DISTANCE_OPTION, /* also allows 0. The member is a double */
+    COVEY_RADIUS_OPTION,   /* also allows 0, and `all`, which is stored as INFINITY */
+    COVEY_LIMIT_OPTION,    /* also allows `all`, which is stored as 0 in a uint32_t */
+    COVEY_VECTOR_OPTION    /* takes a value for each axis. The member is COVEY_MAX_AXES doubles */
 } covey_option_form;
 
 /* The category decides where an option's key is listed among a group's keys. */

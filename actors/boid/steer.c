@@ -3,10 +3,11 @@
 
 #include "actors/boid/records.h"
 
-/* The purpose of the random draws for noise. It is numbered above the boid's own streams and the
- * draws that place it. The counter is the tick, so noise needs no state. */
+/* The `purpose` number that keys the random draws for noise. It is above the boid's own streams and
+ * the draws that place it. The counter is the tick, so noise needs no state. */
 #define NOISE (COVEY_STREAMS + 1)
-/* The purpose of the draws that give a heading to a boid at rest. Each tick has two counters. */
+/* The `purpose` number of the draws that give a heading to a boid at rest. Each tick has two
+ * counters. */
 #define FIRST_HEADING (COVEY_STREAMS + 2)
 
 /* The kernels read whole vectors. */

@@ -1,4 +1,5 @@
-/* Where walls stop boids, and how a boid gets out of a wall that has been built on top of it. */
+/* Where walls stop boids (covey_move_among_walls, at the end), and how a boid gets out of a wall
+ * that has been built on top of it. */
 #include "actors/boid/walls.h"
 
 #include <math.h>

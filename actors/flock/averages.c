@@ -5,7 +5,8 @@
 #include "actors/boid/records.h"
 #include "actors/models/model.h"
 
-/* A note of search results is tagged with its block's number, which is never this. */
+/* The tag of a note that holds the totals of groups. A note of search results is tagged with the
+ * number of its block, which never reaches this. */
 #define TOTALS_TAG UINT32_MAX
 /* This group marks an asker that has no cached entry. */
 #define NOT_CACHED UINT32_MAX

@@ -1,5 +1,5 @@
-/* Step 1 of the neighbour search: each sighting is packed into a point, and goes to the job of its
- * tile. */
+/* The BIN step of the neighbour search: each sighting is packed into a point, and goes to the job
+ * of its tile. */
 #include "actors/boid/records.h"
 #include "actors/flock/neighbours.h"
 #include "actors/inline.h"

@@ -1,11 +1,13 @@
-/* The flock's search for neighbours, which its members share in three steps.
+/* The flock's search for neighbours, which takes up the last three of the steps in flock.c.
  *
- *   1. Each member packs its cached boids and its askers into points, and posts them in blocks to
- *      the jobs of their buckets (binning.c).
- *   2. Any free member takes a job, runs the kernel on it, and sends a block of results to the
+ * BIN: each member packs its cached boids and its askers into points, and posts them in blocks to
+ * their buckets. A bucket is the job for one or more tiles (binning.c).
+ *
+ * SEARCH: any free member takes a job, runs the kernel on it, and sends a block of results to the
  * owner of each block of askers (tile.c).
- *   3. Each member reads its askers' results, by the index that it saved for each (neighbours.c).
- */
+ *
+ * REPLY: each member reads its askers' results, by the index that it saved for each
+ * (neighbours.c). */
 #ifndef COVEY_ACTORS_FLOCK_NEIGHBOURS_H
 #define COVEY_ACTORS_FLOCK_NEIGHBOURS_H
 

@@ -1,5 +1,5 @@
-/* Step 2 of the neighbour search, for one job: a bucket's points are counting-sorted by slice, and
- * handed to the kernel. */
+/* The SEARCH step of the neighbour search, for one job: a bucket's points are counting-sorted by
+ * slice, and handed to the kernel. */
 #include "actors/flock/neighbours.h"
 
 #include "actors/inline.h"

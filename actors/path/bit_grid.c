@@ -94,7 +94,7 @@ static uint32_t refresh_axis(covey_scan_axis *axis, int32_t lines)
     return (uint32_t)count;
 }
 
-/* Recomputes the stops from `first` to `last` along one line. */
+/* Recomputes where jumps must stop, for the cells `first` to `last` of one row or column. */
 static void update_line(covey_scan_axis *axis, int32_t line, int32_t first, int32_t last)
 {
     find_stops(*axis, covey_plane_bit(axis->shape, first, line),

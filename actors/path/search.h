@@ -27,8 +27,8 @@ typedef struct covey_path_search {
     uint32_t steps; /* units of work done, which pace the checks for cancelling */
 
     uint32_t goal;
-    /* The heuristic's cost for each cell of the longer and the shorter side of the offset to the
-     * goal. */
+    /* The heuristic is long_side * max(dx, dy) + short_side * min(dx, dy), where dx and dy are the
+     * distances to the goal along the axes. */
     uint32_t long_side, short_side;
     /* What a jump from the current cell costs for each unit of a step's length. */
     uint32_t weight;

@@ -7,7 +7,7 @@
  * covey_deliver_mail, at the end of the file, works in two stages. It first assigns each envelope
  * to a bucket, of which there is one for each page, each service and the host. It then sorts and
  * delivers the buckets one at a time. Only pages that have mail are touched, so idle actors cost
- * nothing. */
+ * nothing. The sorting algorithms themselves are in envelope.c. */
 #include "runtime/mail/sort.h"
 
 #include "runtime/base/prefetch.h"

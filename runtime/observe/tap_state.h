@@ -116,7 +116,7 @@ struct covey_tap_state {
     covey_runtime *runtime;
     covey_tap *taps;
     covey_scene_recorder *recorder; /* NULL unless an actor is being followed */
-    covey_postmark next;            /* of the next message to be shown */
+    covey_postmark next;            /* the postmark of the next message to be shown */
     bool is_handling;               /* callbacks are running, perhaps on several threads */
     covey_tap_run run;
     covey_tap_scratch scratch;

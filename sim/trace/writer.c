@@ -7,7 +7,8 @@
  * it. */
 #define LARGE_RECORD ((size_t)256 << 10)
 
-/* Captured messages are mostly the low bytes of floats, on which a slower level gains little. */
+/* The zstd level for captured messages. They are mostly the low bytes of floats, on which a slower
+ * level gains little. */
 #define FAST_LEVEL (-20)
 
 static covey_status add_channels(covey_trace_writer *writer, covey_mcap_bytes definition)

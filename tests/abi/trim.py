@@ -1,7 +1,8 @@
 """Usage: trim.py OLD.abi NEW.abi
 
-Takes out of both files the growth that docs/reference/compatibility.md allows, so that abidiff can forbid all
-else. Its own suppressions would also pass a changed field of any struct that may grow."""
+Takes out of both files the growth that docs/reference/compatibility.md allows, so that abidiff
+can forbid all else. Its own suppressions would also pass a changed field of any struct that may
+grow."""
 
 import sys
 from xml.etree import ElementTree

@@ -21,7 +21,8 @@ compile actors/kernel/kernel.c -DCOVEY_X86_KERNELS \
     '-D__builtin_cpu_supports(name)=(__builtin_strcmp(name, "avx512f") == 0)'
 
 # The new objects come before the library, and so stand in for its own.
-mapfile -t command < <(find "$folder/sim/cli" "$folder"/covey-*.o -name 'covey-*.o')
+# shellcheck disable=SC2016 # make expands this
+read -ra command < <(make -s -C "$folder" --eval 'objects: ; @echo $(abspath $(covey_OBJECTS))' objects)
 read -ra libraries < <(sed -nE 's/^(LIBRARY|COMMAND)_LIBS = //p' "$folder/Makefile" | xargs)
 cc -pthread -o "$scratch/covey" "${command[@]}" "$scratch"/*.o "$folder/.libs/libcovey.a" \
     "${libraries[@]}" -lm -ldl

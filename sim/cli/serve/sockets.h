@@ -14,7 +14,7 @@ typedef struct listener {
     const char *option;
     char endpoint[ENDPOINT_SIZE]; /* once it is bound, with any * filled in */
     zsock_t *socket;
-    bool is_bound; /* it stays set while the sockets are being reset */
+    bool is_bound; /* it has been bound, so binding it again waits for the address to be free */
 } listener;
 
 /* Starts as zeros. */
