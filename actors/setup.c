@@ -150,36 +150,6 @@ void covey_flocking_destroy(covey_params *flocking)
 
 /* ---- Queries ---- */
 
-covey_id covey_flocking_boids(const covey_params *flocking)
-{
-    return flocking->setup.boids;
-}
-
-covey_id covey_flocking_flock(const covey_params *flocking)
-{
-    return flocking->setup.flock;
-}
-
-const char *covey_flocking_kernel(const covey_params *flocking)
-{
-    return flocking->setup.kernel->name;
-}
-
-covey_id covey_flocking_keeper(const covey_params *flocking)
-{
-    return flocking->setup.keeper;
-}
-
-covey_id covey_flocking_flood(const covey_params *flocking)
-{
-    return flocking->setup.flood;
-}
-
-covey_id covey_flocking_paths(const covey_params *flocking)
-{
-    return flocking->setup.paths;
-}
-
 const covey_map *covey_flocking_map(const covey_params *flocking)
 {
     covey_runtime *runtime = flocking->setup.runtime;

@@ -17,15 +17,6 @@ covey_status covey_flocking_new(covey_params **flocking, covey_runtime *runtime,
                                 const covey_flocking_options *options, covey_error *error);
 void covey_flocking_destroy(covey_params *flocking);
 
-covey_id covey_flocking_boids(const covey_params *flocking);
-covey_id covey_flocking_flock(const covey_params *flocking);
-const char *covey_flocking_kernel(const covey_params *flocking);
-
-/* These return the map's keeper, the flood and the path workers, or COVEY_NOBODY in a world with no
- * map. */
-covey_id covey_flocking_keeper(const covey_params *flocking);
-covey_id covey_flocking_flood(const covey_params *flocking);
-covey_id covey_flocking_paths(const covey_params *flocking);
 /* Returns the version of the map that the keeper has published, or NULL. */
 const covey_map *covey_flocking_map(const covey_params *flocking);
 /* Returns how many boids have reached a goal. */

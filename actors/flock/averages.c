@@ -48,8 +48,8 @@ void covey_averages_receive(covey_averages *averages, const covey_params *params
         const covey_totals *parts = notes[i].data;
         for (uint32_t group = 0; notes[i].tag == TOTALS_TAG && group < params->group_count;
              group++) {
-            covey_totals_merge(&averages->groups[group], &parts[group], 1);
-            covey_totals_merge(&averages->everyone, &parts[group], 1);
+            covey_totals_merge(&averages->groups[group], &parts[group]);
+            covey_totals_merge(&averages->everyone, &parts[group]);
         }
     }
     for (uint32_t group = 0; group < params->group_count; group++) {
@@ -57,7 +57,7 @@ void covey_averages_receive(covey_averages *averages, const covey_params *params
         for (uint32_t other = 0; params->groups[group].sees_all && other < params->group_count;
              other++)
             if (params->groups[group].flocks_with[other])
-                covey_totals_merge(&averages->flockmates[group], &averages->groups[other], 1);
+                covey_totals_merge(&averages->flockmates[group], &averages->groups[other]);
     }
 }
 

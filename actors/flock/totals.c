@@ -3,13 +3,13 @@
 
 #include "actors/angle.h"
 
-void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sign)
+void covey_totals_merge(covey_totals *totals, const covey_totals *other)
 {
-    totals->count += sign * other->count;
+    totals->count += other->count;
     for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
-        totals->position[axis][0] += sign * other->position[axis][0];
-        totals->position[axis][1] += sign * other->position[axis][1];
-        totals->velocity[axis] += sign * other->velocity[axis];
+        totals->position[axis][0] += other->position[axis][0];
+        totals->position[axis][1] += other->position[axis][1];
+        totals->velocity[axis] += other->velocity[axis];
     }
 }
 

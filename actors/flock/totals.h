@@ -17,8 +17,8 @@ typedef struct covey_totals {
     int64_t velocity[COVEY_MAX_AXES]; /* in the units of a covey_velocity_scale */
 } covey_totals;
 
-/* Adds `other` to `totals`, or with a `sign` of -1 takes it away. */
-void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sign);
+/* Adds `other` to `totals`. */
+void covey_totals_merge(covey_totals *totals, const covey_totals *other);
 
 /* Returns the centre of mass, snapped. On a wrapped axis it is the circular mean. It is 0 if there
  * is no centre. */

@@ -35,7 +35,7 @@ static uint32_t add_one_group(covey_world *world, const covey_sighting *first, u
                                   first->group < groups ? &world->cache.sums[first->group] : NULL};
     for (size_t which = 0; which < COVEY_COUNT(wanted) && wanted[which]; which++) {
         covey_group_sums *sums = wanted[which];
-        covey_totals_merge(&sums->totals, &totals, 1);
+        covey_totals_merge(&sums->totals, &totals);
         for (uint32_t i = 0; i < count; i++) {
             const covey_sighting3 seen = covey_sighting_at(first, i, (uint32_t)space->axes);
             sums->velocity[0] += seen.vx;

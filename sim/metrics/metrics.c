@@ -4,8 +4,6 @@
  * existing pass can work it out, add one, and call it from run_passes. */
 #include "sim/metrics/metrics.h"
 
-#include <covey/covey.h>
-
 #include <math.h>
 #include <string.h>
 

@@ -109,8 +109,8 @@ covey_status covey_apply_event(covey_world *world, const covey_event *event)
     covey_edit edit;
     if (event_as_edit(event, &edit))
         return covey_world_runtime_status(
-            world, covey_runtime_send(world->runtime, covey_flocking_keeper(world->flocking),
-                                      &covey_edit_type, &edit));
+            world,
+            covey_runtime_send(world->runtime, covey_world_keeper(world), &covey_edit_type, &edit));
     if (event->action == COVEY_SPAWN_EVENT)
         return covey_scatter_group(world, event->group, event->area, (size_t)event->count);
     if (event->action == COVEY_SEND_EVENT || event->action == COVEY_CRASH_EVENT)

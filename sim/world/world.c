@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "actors/params.h"
 #include "actors/setup.h"
 #include "runtime/base/os_locale.h"
 #include "sim/plugin/dimensions.h"
@@ -283,27 +284,27 @@ covey_runtime *covey_world_runtime(const covey_world *world)
 
 covey_id covey_world_boids(const covey_world *world)
 {
-    return covey_flocking_boids(world->flocking);
+    return world->flocking->setup.boids;
 }
 
 covey_id covey_world_flock(const covey_world *world)
 {
-    return covey_flocking_flock(world->flocking);
+    return world->flocking->setup.flock;
 }
 
 covey_id covey_world_keeper(const covey_world *world)
 {
-    return covey_flocking_keeper(world->flocking);
+    return world->flocking->setup.keeper;
 }
 
 covey_id covey_world_flood(const covey_world *world)
 {
-    return covey_flocking_flood(world->flocking);
+    return world->flocking->setup.flood;
 }
 
 covey_id covey_world_paths(const covey_world *world)
 {
-    return covey_flocking_paths(world->flocking);
+    return world->flocking->setup.paths;
 }
 
 covey_id covey_world_supervisor(const covey_world *world)
@@ -343,5 +344,5 @@ double covey_world_resolution(const covey_world *world)
 
 const char *covey_world_kernel(const covey_world *world)
 {
-    return covey_flocking_kernel(world->flocking);
+    return world->flocking->setup.kernel->name;
 }

@@ -1,8 +1,9 @@
 /* Tests that the bits of a run depend on the model alone, and not on the kernel or the threads. */
+#include <stdlib.h>
+
+#include "actors/params.h"
 #include "tests/actors/suites.h"
 #include "tests/actors/support/boid_fixture.h"
-
-#include <stdlib.h>
 
 #define TICKS 8
 
@@ -82,7 +83,7 @@ START_TEST(forcing_a_kernel_gives_that_kernel_or_a_clear_error)
     ck_assert_int_eq(covey_flocking_new(&flocking, runtime, &options, &error),
                      has_avx512 ? COVEY_OK : COVEY_ERROR_ARGUMENT);
     if (has_avx512)
-        ck_assert_str_eq(covey_flocking_kernel(flocking), "avx512");
+        ck_assert_str_eq(flocking->setup.kernel->name, "avx512");
     else
         assert_contains(error.message, "the avx512 kernel cannot run on this processor");
     covey_runtime_destroy(runtime);

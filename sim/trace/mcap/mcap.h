@@ -48,10 +48,8 @@ typedef struct covey_mcap_chunk {
 
 enum {
     MCAP_MAGIC_SIZE = 8,
-    MCAP_HEAD_SIZE = 9,     /* the opcode and the length */
-    MCAP_MESSAGE_SIZE = 22, /* a message's fields before its data */
+    MCAP_HEAD_SIZE = 9, /* the opcode and the length */
     MCAP_FOOTER_SIZE = MCAP_HEAD_SIZE + 20,
-    MCAP_INDEX_ENTRY_SIZE = 16,
     MCAP_CHANNEL_SLOTS = COVEY_MCAP_MAX_CHANNELS + 1
 };
 

@@ -1,12 +1,14 @@
 /* Tests the neighbour search in worlds that are large enough to be cut into many tiles and slices,
  * and whole-flock sums over a cache with gaps. The reference here knows nothing of either. */
-#include "actors/flock/grid.h"
-#include "tests/actors/suites.h"
-#include "tests/actors/support/boid_fixture.h"
-
 #include <covey/service.h>
+
 #include <math.h>
 #include <stdlib.h>
+
+#include "actors/flock/grid.h"
+#include "actors/params.h"
+#include "tests/actors/suites.h"
+#include "tests/actors/support/boid_fixture.h"
 
 #define AXES COVEY_MAX_AXES
 #define GROUPS 3
@@ -213,7 +215,7 @@ static void tiled_world_init(tiled_world *world, const world_case *world_case, u
     ck_assert_msg(covey_flocking_new(&world->fixture.flocking, world->fixture.runtime, &options,
                                      &error) == COVEY_OK,
                   "%s", error.message);
-    world->fixture.boids = covey_flocking_boids(world->fixture.flocking);
+    world->fixture.boids = world->fixture.flocking->setup.boids;
 }
 
 static sample sample_of(const tiled_world *world, uint32_t number)

@@ -1,9 +1,10 @@
 /* Worlds of boids for tests, both fixed and random. */
 #include "tests/actors/support/boid_fixture.h"
 
-#include "actors/kernel/kernel.h"
-
 #include <math.h>
+
+#include "actors/kernel/kernel.h"
+#include "actors/params.h"
 
 double *own_option(covey_group_options *group, const char *name)
 {
@@ -168,8 +169,8 @@ void boid_fixture_init(boid_fixture *fixture, const world_spec *world, covey_run
     ck_assert_msg(covey_flocking_new(&fixture->flocking, runtime, &options, &error) == COVEY_OK,
                   "%s", error.message);
     MUST(runtime, covey_flocking_add(fixture->flocking, world->boids, world->boid_count));
-    fixture->boids = covey_flocking_boids(fixture->flocking);
-    fixture->flock = covey_flocking_flock(fixture->flocking);
+    fixture->boids = fixture->flocking->setup.boids;
+    fixture->flock = fixture->flocking->setup.flock;
     add_observer(fixture);
 }
 
