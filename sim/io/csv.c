@@ -145,9 +145,7 @@ static bool refuse_row(covey_csv *csv, const char *place, const char *message)
  * lacks a wanted column. */
 static bool refuse_short(covey_csv *csv, const char *row, size_t column)
 {
-    covey_short_string message = {0};
-    covey_short_string_add(
-        &message,
+    covey_short_string message = covey_short_printf(
         "this row ends before the column %s; give it %zu cells like the header, or "
         "remove it",
         csv->columns[column].name, csv->width);

@@ -108,8 +108,6 @@ covey_short_string covey_number_text(double number)
     *covey_decimal_general(digits, number) = '\0';
     /* YAML 1.1 reads 1e+20 as a string, so a number with an exponent always gets a point. */
     size_t whole = strcspn(digits, ".e");
-    covey_short_string text = {0};
-    covey_short_string_add(&text, "%.*s%s%s", (int)whole, digits, digits[whole] == 'e' ? ".0" : "",
-                           digits + whole);
-    return text;
+    return covey_short_printf("%.*s%s%s", (int)whole, digits, digits[whole] == 'e' ? ".0" : "",
+                              digits + whole);
 }

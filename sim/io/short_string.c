@@ -11,6 +11,16 @@
 #define MAX_QUOTED_CHARACTERS 60
 #define NO_BREAK_SPACE 0xa0
 
+covey_short_string covey_short_printf(const char *format, ...)
+{
+    covey_short_string string = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(string.text, sizeof string.text, format, arguments);
+    va_end(arguments);
+    return string;
+}
+
 void covey_short_string_add(covey_short_string *string, const char *format, ...)
 {
     size_t used = strlen(string->text);

@@ -9,6 +9,7 @@ typedef struct covey_short_string {
     char text[400];
 } covey_short_string;
 
+covey_short_string covey_short_printf(const char *format, ...) COVEY_PRINTF(1, 2);
 void covey_short_string_add(covey_short_string *string, const char *format, ...) COVEY_PRINTF(2, 3);
 
 /* These put a user's text in quotes. They shorten it if it is long, and escape anything that a

@@ -160,19 +160,16 @@ static void write_member(covey_emitter *writer, covey_binding binding)
 static covey_short_string describe_element(const covey_key *key)
 {
     const member_type *type = type_of(key);
-    covey_short_string phrase = {0};
     if (type->element == COVEY_ID)
-        covey_short_string_add(&phrase, "a name such as `flock`, `boid/3` or `nobody`");
-    else if (key->words)
-        phrase = covey_choice_type.describe(key);
-    else if (covey_type_is_real(type->element))
-        phrase =
-            type->is_ranged ? covey_number_type.describe(key) : (covey_short_string){"a number"};
-    else if (fmax(-key->low, key->high) > 0x1p53)
-        phrase = covey_whole_type.describe(key);
-    else
-        covey_short_string_add(&phrase, "a whole number from %.0f to %.0f", key->low, key->high);
-    return phrase;
+        return (covey_short_string){"a name such as `flock`, `boid/3` or `nobody`"};
+    if (key->words)
+        return covey_choice_type.describe(key);
+    if (covey_type_is_real(type->element))
+        return type->is_ranged ? covey_describe_range("a number", key)
+                               : (covey_short_string){"a number"};
+    if (fmax(-key->low, key->high) > 0x1p53)
+        return covey_describe_range("a whole number", key);
+    return covey_short_printf("a whole number from %.0f to %.0f", key->low, key->high);
 }
 
 static covey_short_string describe_member(const covey_key *key)
@@ -202,9 +199,7 @@ static void write_text(covey_emitter *writer, covey_binding binding)
 
 static covey_short_string describe_text(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "text of up to %zu bytes", (size_t)key->size - 1);
-    return phrase;
+    return covey_short_printf("text of up to %zu bytes", (size_t)key->size - 1);
 }
 
 /* Gives the key the declared range, limited to what the member can hold. */

@@ -204,10 +204,8 @@ static void write_roles(covey_emitter *writer, covey_binding binding)
 
 static covey_short_string describe_roles(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "up to %d names, each with the keys of `%s`", COVEY_MAX_ROLES,
-                           key->section->path);
-    return phrase;
+    return covey_short_printf("up to %d names, each with the keys of `%s`", COVEY_MAX_ROLES,
+                              key->section->path);
 }
 
 const covey_key_type covey_roles_type = {read_roles, write_roles, .describe = describe_roles};

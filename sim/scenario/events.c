@@ -152,9 +152,7 @@ static void write_events(covey_emitter *writer, covey_binding binding)
 
 covey_short_string covey_describe_list_of_sections(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "a list, each item with the keys of `%s`", key->section->path);
-    return phrase;
+    return covey_short_printf("a list, each item with the keys of `%s`", key->section->path);
 }
 
 const covey_key_type covey_events_type = {

@@ -110,10 +110,8 @@ static void write_groups(covey_emitter *writer, covey_binding binding)
 
 static covey_short_string describe_groups(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "1 to %d names, each with the keys of `%s`", COVEY_MAX_GROUPS,
-                           key->section->path);
-    return phrase;
+    return covey_short_printf("1 to %d names, each with the keys of `%s`", COVEY_MAX_GROUPS,
+                              key->section->path);
 }
 
 const covey_key_type covey_groups_type = {read_groups, write_groups, .describe = describe_groups};
@@ -147,8 +145,7 @@ bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, cove
             ((*path)[own] == '.' || !(*path)[own]))
             length = own;
     }
-    covey_short_string name = {0};
-    covey_short_string_add(&name, "%.*s", (int)length, *path);
+    covey_short_string name = covey_short_printf("%.*s", (int)length, *path);
     *path += length + ((*path)[length] == '.');
     return covey_find_group(reader, scenario, name.text, mark, group);
 }
@@ -287,10 +284,8 @@ static void write_goals(covey_emitter *writer, covey_binding binding)
 static covey_short_string describe_goals(const covey_key *key)
 {
     (void)key;
-    covey_short_string phrase = {0};
-    covey_short_string_add(
-        &phrase, "`[x, y]`, or in 3-D `[x, y, z]`, or a list of up to %d of them", COVEY_MAX_GOALS);
-    return phrase;
+    return covey_short_printf("`[x, y]`, or in 3-D `[x, y, z]`, or a list of up to %d of them",
+                              COVEY_MAX_GOALS);
 }
 
 const covey_key_type covey_goals_type = {read_goals, write_goals, .describe = describe_goals,

@@ -99,11 +99,9 @@ static void write_targets(covey_emitter *writer, covey_binding binding)
 
 static covey_short_string describe_targets(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "groups' names with their keys, such as `{%s}`",
-                           relation_of(key) == COVEY_CATCH ? "moths: {radius: 1, cooldown: 10}"
-                                                           : "others: {weight: 1, radius: 20}");
-    return phrase;
+    return covey_short_printf("groups' names with their keys, such as `{%s}`",
+                              relation_of(key) == COVEY_CATCH ? "moths: {radius: 1, cooldown: 10}"
+                                                              : "others: {weight: 1, radius: 20}");
 }
 
 const covey_key_type covey_flee_type = {read_targets, write_targets, .describe = describe_targets};

@@ -126,9 +126,9 @@ covey_short_string covey_key_describe(const covey_key *key)
 {
     if (key->type->describe)
         return key->type->describe(key);
-    covey_short_string text = {0};
-    covey_short_string_add(&text, "%s", key->type->description);
-    return text;
+    if (key->type->has_range)
+        return covey_describe_range(key->type->description, key);
+    return covey_short_printf("%s", key->type->description);
 }
 
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
@@ -153,10 +153,8 @@ static const covey_section *section_with_key(const covey_section *section, const
 
 static covey_short_string place_of(const covey_section *section)
 {
-    covey_short_string place = {0};
-    covey_short_string_add(&place, "%s%s", section->path[0] ? "under " : "at the top level",
-                           section->path);
-    return place;
+    return covey_short_printf("%s%s", section->path[0] ? "under " : "at the top level",
+                              section->path);
 }
 
 static covey_short_string remedy_for(const covey_section *section, const covey_node *entry)
@@ -363,9 +361,7 @@ void covey_write_nested_section(covey_emitter *writer, covey_binding binding)
 
 covey_short_string covey_describe_nested_section(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "the keys of `%s`", key->section->path);
-    return phrase;
+    return covey_short_printf("the keys of `%s`", key->section->path);
 }
 
 const covey_key_type covey_section_type = {read_nested_section, covey_write_nested_section,

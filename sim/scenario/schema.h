@@ -33,8 +33,9 @@ typedef struct covey_key_type {
     void (*write)(covey_emitter *writer, covey_binding binding);
     /* Describes the values that are allowed, as in "a number from 0 to 360". */
     covey_short_string (*describe)(const covey_key *key);
-    bool is_list;            /* an override may set a single item, as in world.size.0=5 */
     const char *description; /* in place of `describe`, if it does not depend on the key */
+    bool has_range;          /* the key's bounds are added to `description` */
+    bool is_list;            /* an override may set a single item, as in world.size.0=5 */
 } covey_key_type;
 
 /* Keys are read in the order of their table, so one may rely on those before it. */

@@ -41,8 +41,7 @@ static const char *after(const char *path, const char *step)
 static bool refuse_role(covey_reader *reader, const covey_role_table *roles, const char *path,
                         covey_location mark)
 {
-    covey_short_string name = {0};
-    covey_short_string_add(&name, "%.*s", (int)strcspn(path, "."), path);
+    covey_short_string name = covey_short_printf("%.*s", (int)strcspn(path, "."), path);
     covey_suggestion suggestion = {.word = name.text};
     for (size_t i = 0; i < roles->entry_count; i++)
         covey_suggestion_add(&suggestion, roles->entries[i].name);

@@ -29,10 +29,9 @@ static void add_bound(covey_short_string *phrase, double bound)
         covey_short_string_add(phrase, "%s", digits);
 }
 
-static covey_short_string range_of(const char *what, const covey_key *key)
+covey_short_string covey_describe_range(const char *what, const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "%s from ", what);
+    covey_short_string phrase = covey_short_printf("%s from ", what);
     add_bound(&phrase, key->low);
     covey_short_string_add(&phrase, " to ");
     add_bound(&phrase, key->high);
@@ -66,12 +65,8 @@ static void write_whole(covey_emitter *writer, covey_binding binding)
         covey_emit(writer, "%" PRIu64, *(uint64_t *)covey_binding_field(binding));
 }
 
-static covey_short_string describe_whole(const covey_key *key)
-{
-    return range_of("a whole number", key);
-}
-
-const covey_key_type covey_whole_type = {read_whole, write_whole, .describe = describe_whole};
+const covey_key_type covey_whole_type = {read_whole, write_whole, .description = "a whole number",
+                                         .has_range = true};
 
 static bool read_limit(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -87,12 +82,8 @@ static void write_limit(covey_emitter *writer, covey_binding binding)
         covey_emit_string(writer, "all");
 }
 
-static covey_short_string describe_limit(const covey_key *key)
-{
-    return range_of("`all` or a whole number", key);
-}
-
-const covey_key_type covey_limit_type = {read_limit, write_limit, .describe = describe_limit};
+const covey_key_type covey_limit_type = {
+    read_limit, write_limit, .description = "`all` or a whole number", .has_range = true};
 
 /* ---- Numbers, distances and radii ---- */
 
@@ -135,25 +126,12 @@ static void write_number(covey_emitter *writer, covey_binding binding)
         covey_emit(writer, "%s", covey_number_text(number).text);
 }
 
-static covey_short_string describe_number(const covey_key *key)
-{
-    return range_of("a number", key);
-}
-
-static covey_short_string describe_distance(const covey_key *key)
-{
-    return range_of("0 or a number", key);
-}
-
-static covey_short_string describe_radius(const covey_key *key)
-{
-    return range_of("`all`, 0 or a number", key);
-}
-
-const covey_key_type covey_number_type = {read_number, write_number, .describe = describe_number};
+const covey_key_type covey_number_type = {read_number, write_number, .description = "a number",
+                                          .has_range = true};
 const covey_key_type covey_distance_type = {read_distance, write_number,
-                                            .describe = describe_distance};
-const covey_key_type covey_radius_type = {read_radius, write_number, .describe = describe_radius};
+                                            .description = "0 or a number", .has_range = true};
+const covey_key_type covey_radius_type = {read_radius, write_number,
+                                          .description = "`all`, 0 or a number", .has_range = true};
 
 /* ---- Sizes, rectangles and directions ---- */
 
@@ -204,28 +182,17 @@ static void write_numbers(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "]");
 }
 
-static covey_short_string describe_size(const covey_key *key)
-{
-    return range_of("`[width, height]` or `[width, height, depth]`, each", key);
-}
-
-static covey_short_string describe_rectangle(const covey_key *key)
-{
-    return range_of(
-        "`[x, y, width, height]`, or in 3-D `[x, y, z, width, height, depth]`, with sides", key);
-}
-
-static covey_short_string describe_direction(const covey_key *key)
-{
-    return range_of("`[x, y]`, or in 3-D `[x, y, z]`, each", key);
-}
-
-const covey_key_type covey_size_type = {read_size, write_numbers, .describe = describe_size,
-                                        .is_list = true};
-const covey_key_type covey_rectangle_type = {read_rectangle, write_numbers,
-                                             .describe = describe_rectangle, .is_list = true};
+const covey_key_type covey_size_type = {
+    read_size, write_numbers, .description = "`[width, height]` or `[width, height, depth]`, each",
+    .has_range = true, .is_list = true};
+const covey_key_type covey_rectangle_type = {
+    read_rectangle, write_numbers,
+    .description =
+        "`[x, y, width, height]`, or in 3-D `[x, y, z, width, height, depth]`, with sides",
+    .has_range = true, .is_list = true};
 const covey_key_type covey_direction_type = {read_vector, write_numbers,
-                                             .describe = describe_direction, .is_list = true};
+                                             .description = "`[x, y]`, or in 3-D `[x, y, z]`, each",
+                                             .has_range = true, .is_list = true};
 
 /* ---- Choices ---- */
 

@@ -20,4 +20,7 @@ extern const covey_key_type covey_limit_type;
 /* An array of COVEY_MAX_AXES doubles, with a number for each axis that the world has. */
 extern const covey_key_type covey_direction_type;
 
+/* Returns `what`, followed by the key's bounds, as in "a number from 0 to 360". */
+covey_short_string covey_describe_range(const char *what, const covey_key *key);
+
 #endif

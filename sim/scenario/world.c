@@ -105,9 +105,7 @@ static void write_walls(covey_emitter *writer, covey_binding binding)
 
 static covey_short_string describe_walls(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "a list of %s", describe_cells(key).text);
-    return phrase;
+    return covey_short_printf("a list of %s", describe_cells(key).text);
 }
 
 const covey_key_type covey_cells_type = {read_cells, write_cells, .describe = describe_cells,
@@ -366,10 +364,7 @@ static void write_gates(covey_emitter *writer, covey_binding binding)
 static covey_short_string describe_gates(const covey_key *key)
 {
     (void)key;
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "up to %d names, each with `[x1, y1, x2, y2]`",
-                           COVEY_MAX_GATES);
-    return phrase;
+    return covey_short_printf("up to %d names, each with `[x1, y1, x2, y2]`", COVEY_MAX_GATES);
 }
 
 const covey_key_type covey_gates_type = {read_gates, write_gates, .describe = describe_gates};
@@ -431,13 +426,8 @@ static void write_threshold(covey_emitter *writer, covey_binding binding)
     covey_number_type.write(writer, binding);
 }
 
-static covey_short_string describe_threshold(const covey_key *key)
-{
-    return covey_number_type.describe(key);
-}
-
 const covey_key_type covey_open_above_type = {read_threshold, write_threshold,
-                                              .describe = describe_threshold};
+                                              .description = "a number", .has_range = true};
 
 static bool read_values(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -468,9 +458,7 @@ static void write_values(covey_emitter *writer, covey_binding binding)
 static covey_short_string describe_values(const covey_key *key)
 {
     (void)key;
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "a number, or a list of up to %d", COVEY_MAX_OPEN_VALUES);
-    return phrase;
+    return covey_short_printf("a number, or a list of up to %d", COVEY_MAX_OPEN_VALUES);
 }
 
 const covey_key_type covey_open_values_type = {read_values, write_values,

@@ -334,8 +334,7 @@ static bool add_set_event(branch *branch, const covey_options *options)
  */
 static void remove_event_prefix(covey_error *error, const branch *branch)
 {
-    covey_short_string prefix = {0};
-    covey_short_string_add(&prefix, "events.%zu.set.", branch->event_count);
+    covey_short_string prefix = covey_short_printf("events.%zu.set.", branch->event_count);
     char *found = error ? strstr(error->message, prefix.text) : NULL;
     if (found)
         memmove(found, found + strlen(prefix.text), strlen(found + strlen(prefix.text)) + 1);

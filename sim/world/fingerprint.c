@@ -48,8 +48,7 @@ static bool gives_key(const covey_node *node, const char *key) // NOLINT(misc-no
 static bool keeps_stable_key(void *user, const char *key)
 {
     stability *stability = user;
-    covey_short_string word = {0};
-    covey_short_string_add(&word, " %s ", key);
+    covey_short_string word = covey_short_printf(" %s ", key);
     if (strstr(stable_keys, word.text))
         return true;
     stability->is_stable = stability->is_stable && !gives_key(stability->root, key);

@@ -194,8 +194,7 @@ static bool option_matches(const option *option, const char *argument, size_t le
 /* Reports an unknown option, and suggests the nearest name if there is one. */
 static exit_status refuse_option(const parser *parser, const char *argument, size_t length)
 {
-    covey_short_string name = {0};
-    covey_short_string_add(&name, "%.*s", (int)length, argument);
+    covey_short_string name = covey_short_printf("%.*s", (int)length, argument);
     covey_suggestion suggestion = {.word = name.text};
     for (const option *const *option = parser->options; *option; option++)
         covey_suggestion_add(&suggestion, (*option)->name);
