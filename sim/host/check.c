@@ -24,7 +24,7 @@ static covey_status write_scenario(void *data, covey_error *error)
     if (status != COVEY_OK)
         return status;
     /* Only listing the metrics can show that `stop_when` names one. */
-    status = covey_metrics_init(&(covey_metrics){0}, &scenario, &scenario.store, error);
+    status = covey_metrics_init(&(covey_metrics){0}, &scenario, &scenario.arena, error);
     if (status != COVEY_OK) {
         covey_scenario_clear(&scenario);
         return status;

@@ -16,24 +16,25 @@ typedef struct set_args {
 
 static covey_node *read_assignment(covey_reader *reader, const char *assignment)
 {
-    covey_location mark = {.origin = assignment};
+    covey_location location = {.origin = assignment};
     const char *value = NULL, *key = covey_assignment_key(reader, assignment, &value);
     if (!key)
         return NULL;
     if (!value) {
-        covey_reader_set_error(reader, mark, "there is no '='; write KEY=VALUE, such as dt=0.5");
+        covey_reader_set_error(reader, location,
+                               "there is no '='; write KEY=VALUE, such as dt=0.5");
         return NULL;
     }
-    covey_node *entry = covey_yaml_parse_value(reader, value, mark);
+    covey_node *entry = covey_yaml_parse_value(reader, value, location);
     if (!entry)
         return NULL;
     if (covey_node_is_blank(entry)) {
-        covey_reader_set_error(reader, mark,
+        covey_reader_set_error(reader, location,
                                "there is no value; give one, or null for the default");
         return NULL;
     }
     entry->key = key;
-    entry->key_mark = mark;
+    entry->key_location = location;
     return entry;
 }
 
@@ -42,9 +43,9 @@ static bool read_event(covey_reader *reader, covey_scenario *scenario, const set
                        covey_event *event)
 {
     static const covey_key key = {.name = "set", .type = &covey_set_key_type};
-    covey_location mark = {.origin = args->assignments[0]};
-    covey_node *root = covey_node_new(reader, COVEY_MAPPING, mark);
-    covey_node *set = root ? covey_node_new(reader, COVEY_MAPPING, mark) : NULL;
+    covey_location location = {.origin = args->assignments[0]};
+    covey_node *root = covey_node_new(reader, COVEY_MAPPING, location);
+    covey_node *set = root ? covey_node_new(reader, COVEY_MAPPING, location) : NULL;
     if (!set)
         return false;
     set->key = key.name;
@@ -73,13 +74,13 @@ static covey_status set_keys(covey_world *world, void *data)
                               covey_quote(args->assignments[0]).text);
     if (!args->count)
         return COVEY_OK;
-    covey_read_arena store = {.allocator = world->allocator};
-    covey_reader reader = {.store = &store, .error = &world->error};
+    covey_read_arena arena = {.allocator = world->allocator};
+    covey_reader reader = {.arena = &arena, .error = &world->error};
     covey_event event = {.action = COVEY_SET_EVENT};
     covey_status status = read_event(&reader, &world->scenario, args, &event)
                               ? covey_apply_event(world, &event)
                               : world->error.status;
-    covey_read_arena_clear(&store);
+    covey_read_arena_clear(&arena);
     return status;
 }
 

@@ -87,7 +87,7 @@ static bool gunzip(covey_reader *reader, covey_source *source, size_t *size, uin
 {
     if (*size < 2 || source->block[0] != '\x1f' || source->block[1] != '\x8b')
         return true;
-    z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &reader->store->allocator};
+    z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &reader->arena->allocator};
     if (inflateInit2(&stream, GZIP_ONLY) != Z_OK)
         return covey_reader_out_of_memory(reader);
     uint64_t plausible = ALWAYS_ALLOWED_MEBIBYTES + ((uint64_t)*size * MAX_GZIP_RATIO >> 20);
@@ -138,7 +138,7 @@ static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *si
     }
     /* Two bytes of UTF-16 become at most three of UTF-8. */
     size_t left = *size, room = *size / 2 * 3;
-    char *converted = covey_allocate(&reader->store->allocator, room + 1, 1);
+    char *converted = covey_allocate(&reader->arena->allocator, room + 1, 1);
     char *in = source->block, *out = converted;
     /* Only a lenient reading goes on after half of a surrogate pair. */
     while (converted && iconv(converter, &in, &left, &out, &room) == (size_t)-1 && is_lenient &&
@@ -151,7 +151,7 @@ static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *si
     (void)iconv_close(converter);
     if (!converted)
         return covey_reader_out_of_memory(reader);
-    covey_release(&reader->store->allocator, source->block);
+    covey_release(&reader->arena->allocator, source->block);
     source->block = converted;
     *size = (size_t)(out - converted);
     return left == 0 ||
@@ -236,12 +236,12 @@ static bool refuse_unreadable(covey_reader *reader, const covey_source *source,
 
 static bool resize(covey_reader *reader, covey_source *source, size_t size, size_t capacity)
 {
-    char *block = covey_allocate(&reader->store->allocator, capacity + 1, 1);
+    char *block = covey_allocate(&reader->arena->allocator, capacity + 1, 1);
     if (!block)
         return covey_reader_out_of_memory(reader);
     if (size)
         memcpy(block, source->block, size);
-    covey_release(&reader->store->allocator, source->block);
+    covey_release(&reader->arena->allocator, source->block);
     source->block = block;
     return true;
 }
@@ -371,6 +371,6 @@ bool covey_source_copy(covey_reader *reader, covey_source *source, const char *n
 
 void covey_source_clear(covey_reader *reader, covey_source *source)
 {
-    covey_release(&reader->store->allocator, source->block);
+    covey_release(&reader->arena->allocator, source->block);
     *source = (covey_source){0};
 }

@@ -3,7 +3,7 @@
 #ifndef COVEY_SIM_IO_TEXT_FILE_H
 #define COVEY_SIM_IO_TEXT_FILE_H
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 
 /* A reader looks this far down a file for a header that has a title above it. */
 #define COVEY_MAX_TITLE_LINES 100

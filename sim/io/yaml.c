@@ -263,7 +263,7 @@ static covey_node *parse_alias(parser *parser, int depth)
 static bool add_anchor(parser *parser, const char *name, covey_node *node)
 {
     if (++parser->anchor_count > COVEY_MAX_ANCHORS)
-        return COVEY_REFUSE(parser->reader, node->mark, "too many anchors; the limit is %d",
+        return COVEY_REFUSE(parser->reader, node->location, "too many anchors; the limit is %d",
                             COVEY_MAX_ANCHORS);
     anchor *added = covey_reader_alloc(parser->reader, sizeof *added);
     if (!added)
@@ -278,7 +278,7 @@ static bool add_anchor(parser *parser, const char *name, covey_node *node)
 static bool merge_one(parser *parser, covey_node *mapping, const covey_node *merged, int depth)
 {
     if (merged->kind != COVEY_MAPPING)
-        return COVEY_REFUSE(parser->reader, merged->mark,
+        return COVEY_REFUSE(parser->reader, merged->location,
                             "'<<' merges a mapping or a list of them, such as *name, not %s",
                             covey_node_describe(merged).text);
     for (const covey_node *entry = merged->first; entry; entry = entry->next) {
@@ -314,7 +314,7 @@ static bool parse_scalar(parser *parser, covey_node *scalar)
         length = unmask_surrogate_pairs(
             text, length, parser->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
     if (strlen(text) != length)
-        return COVEY_REFUSE(parser->reader, scalar->mark, "text cannot hold \\0; take it out");
+        return COVEY_REFUSE(parser->reader, scalar->location, "text cannot hold \\0; take it out");
     scalar->quoted = parser->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
     scalar->text = covey_reader_format(parser->reader, "%s", text);
     return scalar->text != NULL;
@@ -338,7 +338,7 @@ static covey_node *parse_entry(parser *parser, int depth, bool *is_merge)
     if (!key)
         return NULL;
     if (key->kind != COVEY_SCALAR) {
-        covey_reader_set_error(parser->reader, key->mark, "a key must be a name, not %s",
+        covey_reader_set_error(parser->reader, key->location, "a key must be a name, not %s",
                                covey_node_describe(key).text);
         return NULL;
     }
@@ -346,7 +346,7 @@ static covey_node *parse_entry(parser *parser, int depth, bool *is_merge)
     covey_node *value = advance(parser) ? parse_node(parser, depth) : NULL;
     if (value) {
         value->key = key->text;
-        value->key_mark = key->mark;
+        value->key_location = key->location;
     }
     return value;
 }
@@ -354,10 +354,11 @@ static covey_node *parse_entry(parser *parser, int depth, bool *is_merge)
 static bool refuse_duplicate(parser *parser, const covey_node *entry, const covey_node *earlier)
 {
     covey_short_string where = {0};
-    if (earlier->key_mark.line)
-        covey_short_string_add(&where, ", first on line %zu", earlier->key_mark.line);
-    return COVEY_REFUSE(parser->reader, entry->key_mark, "%s is given twice%s; keep one of them",
-                        covey_quote(entry->key).text, where.text);
+    if (earlier->key_location.line)
+        covey_short_string_add(&where, ", first on line %zu", earlier->key_location.line);
+    return COVEY_REFUSE(parser->reader, entry->key_location,
+                        "%s is given twice%s; keep one of them", covey_quote(entry->key).text,
+                        where.text);
 }
 
 static bool parse_entries(parser *parser, covey_node *mapping, int depth)
@@ -441,7 +442,7 @@ static covey_node *parse_stream(parser *parser)
         if (covey_node_is_blank(document))
             continue;
         if (!covey_node_is_blank(root)) {
-            covey_reader_set_error(parser->reader, document->mark,
+            covey_reader_set_error(parser->reader, document->location,
                                    "a second YAML document starts here; a file holds one scenario");
             return NULL;
         }
@@ -471,7 +472,7 @@ static bool set_input(parser *parser)
     const char *text = parser->source->text;
     size_t size = (size_t)(parser->source->end - text);
     if (has_surrogate_pair(text)) {
-        parser->masked = covey_allocate(&parser->reader->store->allocator, size + 1, 1);
+        parser->masked = covey_allocate(&parser->reader->arena->allocator, size + 1, 1);
         if (!parser->masked)
             return covey_reader_out_of_memory(parser->reader);
         mask_surrogate_pairs(memcpy(parser->masked, text, size + 1));
@@ -494,7 +495,7 @@ static covey_node *parse(covey_reader *reader, const covey_source *source,
         check_directives(&parser) && set_input(&parser) ? parse_stream(&parser) : NULL;
     yaml_event_delete(&parser.event);
     yaml_parser_delete(&parser.yaml);
-    covey_release(&reader->store->allocator, parser.masked);
+    covey_release(&reader->arena->allocator, parser.masked);
     return root;
 }
 

@@ -4,24 +4,25 @@
 #include <string.h>
 #include <strings.h>
 
-covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location mark)
+covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location location)
 {
     if (++reader->node_count > COVEY_MAX_NODES) {
-        covey_reader_set_error(reader, mark,
+        covey_reader_set_error(reader, location,
                                "too many values; the limit is %d, with aliases written out",
                                COVEY_MAX_NODES);
         return NULL;
     }
     covey_node *node = covey_reader_alloc(reader, sizeof *node);
     if (node)
-        *node = (covey_node){.kind = kind, .mark = mark, .text = "", .key = "", .key_mark = mark};
+        *node = (covey_node){
+            .kind = kind, .location = location, .text = "", .key = "", .key_location = location};
     return node;
 }
 
 bool covey_node_append(covey_reader *reader, covey_node *parent, covey_node *child)
 {
     if (parent->kind == COVEY_MAPPING && parent->count == COVEY_MAX_ENTRIES)
-        return COVEY_REFUSE(reader, child->key_mark,
+        return COVEY_REFUSE(reader, child->key_location,
                             "too many keys in one mapping; the limit is %d", COVEY_MAX_ENTRIES);
     child->next = NULL;
     *(parent->last ? &parent->last->next : &parent->first) = child;
@@ -34,7 +35,7 @@ void covey_node_assign(covey_node *node, const covey_node *value)
 {
     covey_node assigned = *value;
     assigned.key = node->key;
-    assigned.key_mark = node->key_mark;
+    assigned.key_location = node->key_location;
     assigned.next = node->next;
     *node = assigned;
 }

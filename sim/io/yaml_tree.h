@@ -4,7 +4,7 @@
 #ifndef COVEY_SIM_IO_YAML_TREE_H
 #define COVEY_SIM_IO_YAML_TREE_H
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 
 #define COVEY_MAX_NODES 1000000 /* after aliases have been expanded */
 #define COVEY_MAX_DEPTH 32
@@ -24,15 +24,15 @@ typedef struct covey_node {
     bool quoted;
     bool anchored;
     bool implied; /* a mapping that was created only for an override's path */
-    covey_location mark;
+    covey_location location;
     const char *text; /* "" unless it is a scalar */
     const char *key;  /* its name in the mapping that holds it */
-    covey_location key_mark;
+    covey_location key_location;
     struct covey_node *first, *last, *next;
     size_t count;
 } covey_node;
 
-covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location mark);
+covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location location);
 /* Adds a child at the end. A child of a mapping must already have its key. */
 bool covey_node_append(covey_reader *reader, covey_node *parent, covey_node *child);
 /* Replaces the contents of `node` with those of `value`. It keeps its key and its place in its

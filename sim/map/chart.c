@@ -46,7 +46,7 @@ static covey_status read_files(void *task, covey_error *error)
 {
     const read_task *files = task;
     covey_error failure = {0};
-    covey_reader reader = {.store = &files->chart->arena, .error = &failure};
+    covey_reader reader = {.arena = &files->chart->arena, .error = &failure};
     if ((!files->map_path || covey_chart_read_map(&reader, files->chart, files->map_path, NULL)) &&
         (!files->queries_path ||
          covey_chart_read_queries(&reader, files->chart, files->queries_path)) &&

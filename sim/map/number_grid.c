@@ -250,7 +250,7 @@ static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_
 
 void covey_number_grid_explain(const covey_lines *file)
 {
-    covey_reader trial = {.store = file->reader->store, .error = &(covey_error){0}};
+    covey_reader trial = {.arena = file->reader->arena, .error = &(covey_error){0}};
     table self = table_of(&trial, file->source, &(covey_map_rules){0});
     if (measure(&self, &(covey_map_grid){0}))
         covey_reader_set_error(

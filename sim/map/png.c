@@ -27,7 +27,7 @@ static bool recognises(const covey_source *source)
 
 static const covey_allocator *allocator_of(const png_reader *self)
 {
-    return &self->file->reader->store->allocator;
+    return &self->file->reader->arena->allocator;
 }
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size)

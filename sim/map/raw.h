@@ -5,7 +5,7 @@
 
 #include <covey/covey.h>
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 
 /* Converts a host's byte to a cell. A byte whose cost is 0 is a wall. */
 static inline uint8_t covey_cell_of_byte(uint8_t byte)

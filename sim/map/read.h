@@ -104,7 +104,7 @@ bool covey_map_grid_read_image(covey_reader *reader, const char *path, covey_loc
 /* Allocates the cells of a grid whose width and height are set. */
 static inline bool covey_map_grid_allocate(covey_reader *reader, covey_map_grid *grid)
 {
-    grid->cells = covey_allocate(&reader->store->allocator, grid->width, grid->height);
+    grid->cells = covey_allocate(&reader->arena->allocator, grid->width, grid->height);
     return grid->cells || covey_reader_out_of_memory(reader);
 }
 

@@ -34,7 +34,7 @@ static bool require(covey_reader *reader, const covey_node *root, const char *ke
 {
     const covey_node *node = covey_given(root, key);
     return (node && node->text[0]) ||
-           COVEY_REFUSE(reader, (node ? node : root)->mark,
+           COVEY_REFUSE(reader, (node ? node : root)->location,
                         "this ROS map has no %s; it needs lines such as 'image: map.pgm' and "
                         "'resolution: 0.05'",
                         key);
@@ -46,8 +46,8 @@ static bool read_number(covey_reader *reader, const covey_node *root, const char
 {
     const covey_node *node = covey_given(root, key);
     return !node || (covey_number_read(node->text, number) && *number >= low && *number <= high) ||
-           COVEY_REFUSE(reader, node->mark, "%s must be a number from %g to %g, not %s", key, low,
-                        high, covey_node_describe(node).text);
+           COVEY_REFUSE(reader, node->location, "%s must be a number from %g to %g, not %s", key,
+                        low, high, covey_node_describe(node).text);
 }
 
 static bool read_negate(covey_reader *reader, const covey_node *root, bool *is_negated)
@@ -56,7 +56,7 @@ static bool read_negate(covey_reader *reader, const covey_node *root, bool *is_n
     const char *text = node ? node->text : "0";
     *is_negated = strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
     return !node || *is_negated || strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ||
-           COVEY_REFUSE(reader, node->mark, "negate must be 0, 1, false or true, not %s",
+           COVEY_REFUSE(reader, node->location, "negate must be 0, 1, false or true, not %s",
                         covey_node_describe(node).text);
 }
 
@@ -67,7 +67,7 @@ static bool read_mode(covey_reader *reader, const covey_node *root, bool *is_raw
     *is_raw = node && strcasecmp(node->text, "raw") == 0;
     return !node || *is_raw || strcasecmp(node->text, "trinary") == 0 ||
            strcasecmp(node->text, "scale") == 0 ||
-           COVEY_REFUSE(reader, node->mark, "mode must be trinary, scale or raw, not %s",
+           COVEY_REFUSE(reader, node->location, "mode must be trinary, scale or raw, not %s",
                         covey_node_describe(node).text);
 }
 
@@ -105,7 +105,7 @@ static bool read_map(covey_lines *file, const covey_map_rules *given, covey_map_
     const char *name = file->source->name, *slash = strrchr(name, '/');
     int folder = slash && image->text[0] != '/' ? (int)(slash + 1 - name) : 0;
     const char *path = covey_reader_format(reader, "%.*s%s", folder, name, image->text);
-    return path && covey_map_grid_read_image(reader, path, image->mark, &rules, grid);
+    return path && covey_map_grid_read_image(reader, path, image->location, &rules, grid);
 }
 
 const covey_map_format covey_ros_format = {"a ROS map", recognises, read_map, .is_text = true,

@@ -70,7 +70,7 @@ static bool read_patch(covey_lines *lines, uint32_t number, patch *patch)
         cells = covey_reader_alloc(lines->reader, sizeof *cells * grid.width * grid.height);
     for (size_t i = 0; cells && i < (size_t)grid.width * grid.height; i++)
         cells[i] = grid.cells[i];
-    covey_release(&lines->reader->store->allocator, grid.cells);
+    covey_release(&lines->reader->arena->allocator, grid.cells);
     *patch = (struct patch){grid.width, grid.height, cells};
     return cells != NULL;
 }

@@ -144,7 +144,7 @@ static bool find_stop_metric(covey_metrics *metrics, const covey_scenario *scena
     if (!name || covey_metrics_find(metrics, name, &metrics->stop_metric, &remedy))
         return true;
     const covey_node *node = covey_given(covey_given(scenario->root, "stop_when"), "metric");
-    return COVEY_REFUSE(reader, node->mark, "there is no metric %s; %s", covey_quote(name).text,
+    return COVEY_REFUSE(reader, node->location, "there is no metric %s; %s", covey_quote(name).text,
                         remedy.text);
 }
 
@@ -152,7 +152,7 @@ covey_status covey_metrics_init(covey_metrics *metrics, const covey_scenario *sc
                                 covey_read_arena *arena, covey_error *error)
 {
     covey_error cause = {0};
-    covey_reader reader = {.store = arena, .error = &cause};
+    covey_reader reader = {.arena = arena, .error = &cause};
     if (list_metrics(metrics, scenario, &reader) && find_stop_metric(metrics, scenario, &reader))
         return COVEY_OK;
     return covey_error_set(error, cause.status, "%s", cause.message);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 #include "sim/plugin/roles.h"
 #include "sim/scenario/groups.h"
 
@@ -103,7 +103,7 @@ static bool find_name(const covey_scenario *scenario, const char *name, uint32_t
 }
 
 static bool refuse_name(covey_reader *reader, const covey_scenario *scenario, const char *name,
-                        covey_location mark, uint32_t forms)
+                        covey_location location, uint32_t forms)
 {
     covey_suggestion suggestion = {.word = name};
     const covey_role_table *roles = scenario->roles;
@@ -120,7 +120,7 @@ static bool refuse_name(covey_reader *reader, const covey_scenario *scenario, co
         if ((built_ins[i].form & forms) && may_be_named(&built_ins[i], forms) &&
             (scenario->map || !built_ins[i].needs_map))
             covey_suggestion_add(&suggestion, built_ins[i].name);
-    return COVEY_REFUSE(reader, mark, "nothing is called %s; %s", covey_quote(name).text,
+    return COVEY_REFUSE(reader, location, "nothing is called %s; %s", covey_quote(name).text,
                         covey_suggestion_text(&suggestion).text);
 }
 
@@ -171,16 +171,16 @@ static bool read_numbered(covey_reader *reader, const covey_scenario *scenario,
                           const covey_node *node, const char *name, covey_address *address)
 {
     if (address->form != COVEY_WHOLE_KIND && !(address->built_in && address->built_in->is_single))
-        return COVEY_REFUSE(reader, node->mark, "%s has no numbers of its own; write %s",
+        return COVEY_REFUSE(reader, node->location, "%s has no numbers of its own; write %s",
                             covey_quote(name).text,
                             address->form == COVEY_BOID_GROUP ? "boid/NUMBER" : "it alone");
     if (!read_numbers(node->text + strlen(name) + 1, address))
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "%s is neither one actor nor a range; write %s/7 or %s/0-99",
                             covey_quote(node->text).text, name, name);
     uint64_t most = max_count(scenario, address);
     return address->first < most ||
-           COVEY_REFUSE(reader, node->mark,
+           COVEY_REFUSE(reader, node->location,
                         "there is no %s/%" PRIu32 "; there are %" PRIu64 ", numbered from 0", name,
                         address->first, most);
 }
@@ -197,13 +197,13 @@ bool covey_address_read(covey_reader *reader, covey_binding binding, const covey
         if (!name)
             return false;
         if (!find_name(scenario, name, forms, address))
-            return refuse_name(reader, scenario, name, node->mark, forms);
+            return refuse_name(reader, scenario, name, node->location, forms);
         if (!read_numbered(reader, scenario, node, name, address))
             return false;
     }
     address->text = node->text;
     if (address->built_in && address->built_in->needs_map && !scenario->map)
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "only a world with a map has %s; add world.map or world.walls",
                             covey_quote(node->text).text);
     return (address->form & forms) || covey_refuse_value(reader, binding.key, node);

@@ -8,8 +8,8 @@
 
 #include "runtime/base/decimal.h"
 #include "runtime/base/field.h"
-#include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
+#include "sim/io/reader.h"
 #include "sim/plugin/address.h"
 #include "sim/scenario/value_types.h"
 
@@ -258,7 +258,7 @@ const covey_key *covey_field_key_find(covey_reader *reader, const covey_section 
             return &section->keys[i];
         covey_suggestion_add(&suggestion, section->keys[i].name);
     }
-    covey_reader_set_error(reader, entry->key_mark, "%s has no %s %s; %s", owner, noun,
+    covey_reader_set_error(reader, entry->key_location, "%s has no %s %s; %s", owner, noun,
                            covey_quote(entry->key).text,
                            section->key_count ? covey_suggestion_text(&suggestion).text
                                               : "it has none at all, so remove it");

@@ -172,16 +172,16 @@ covey_role_table *covey_role_table_new(covey_reader *reader, const covey_options
 covey_status covey_offers_document(covey_emitter *writer, const covey_options *options,
                                    covey_error *error)
 {
-    covey_read_arena store = {.allocator = options->allocator};
+    covey_read_arena arena = {.allocator = options->allocator};
     covey_error cause = {0};
     const covey_role_table *roles =
-        covey_role_table_new(&(covey_reader){.store = &store, .error = &cause}, options);
+        covey_role_table_new(&(covey_reader){.arena = &arena, .error = &cause}, options);
     for (size_t i = 0; roles && i < roles->offer_count; i++) {
         const covey_checked_offer *checked = &roles->offers[i];
         covey_section_document(writer, &checked->parameters);
         if (checked->offer.help)
             covey_emit(writer, "\n%s\n", checked->offer.help);
     }
-    covey_read_arena_clear(&store);
+    covey_read_arena_clear(&arena);
     return roles ? COVEY_OK : covey_error_set(error, cause.status, "%s", cause.message);
 }

@@ -4,7 +4,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 #include "sim/plugin/address.h"
 #include "sim/plugin/fields.h"
 #include "sim/scenario/groups.h"
@@ -41,7 +41,7 @@ static bool read_behaviour(covey_reader *reader, covey_binding binding, const co
     covey_short_string others = {0};
     if (roles->offer_count)
         covey_short_string_add(&others, ", or %s", covey_suggestion_text(&suggestion).text);
-    return COVEY_REFUSE(reader, node->mark,
+    return COVEY_REFUSE(reader, node->location,
                         "nothing offers the behaviour %s; pass --plugin FILE with the plugin that "
                         "has it (a host puts it in covey_options.offers)%s",
                         covey_quote(node->text).text, others.text);
@@ -82,7 +82,7 @@ static bool read_parameter(covey_reader *reader, covey_binding binding,
     const covey_key *key = binding.key;
     const char *behaviour = role_entry->checked_offer->behaviour.name;
     if (!given && !key->fallback)
-        return COVEY_REFUSE(reader, role_entry->node->key_mark,
+        return COVEY_REFUSE(reader, role_entry->node->key_location,
                             "%s needs the parameter %s; add it under params, as %s", behaviour,
                             key->name, covey_key_describe(key).text);
     covey_location declared = {
@@ -118,17 +118,17 @@ static bool check_name(covey_reader *reader, const covey_scenario *scenario,
                        const covey_node *entry)
 {
     if (!covey_is_valid_name(entry->key) || strpbrk(entry->key, "/."))
-        return COVEY_REFUSE(reader, entry->key_mark,
+        return COVEY_REFUSE(reader, entry->key_location,
                             "%s cannot name actors; use 1 to %d bytes of printable text, with no "
                             "'/' or '.'",
                             covey_quote(entry->key).text, COVEY_MAX_NAME_BYTES);
     if (covey_is_built_in_name(entry->key) || covey_group_named(scenario, entry->key))
-        return COVEY_REFUSE(reader, entry->key_mark, "%s already names %s; choose another name",
+        return COVEY_REFUSE(reader, entry->key_location, "%s already names %s; choose another name",
                             covey_quote(entry->key).text,
                             covey_is_built_in_name(entry->key) ? "one of covey's own actors"
                                                                : "a group of boids");
     return entry->kind == COVEY_MAPPING ||
-           COVEY_REFUSE(reader, entry->mark, "%s must hold keys, as in '" EXAMPLE "', not %s",
+           COVEY_REFUSE(reader, entry->location, "%s must hold keys, as in '" EXAMPLE "', not %s",
                         covey_quote(entry->key).text, covey_node_describe(entry).text);
 }
 
@@ -141,9 +141,9 @@ static bool refuse_missing_behaviour(covey_reader *reader, const covey_node *rol
         if (covey_given(other, "behaviour"))
             covey_suggestion_add(&suggestion, other->key);
     if (entry->implied && suggestion.known.text[0])
-        return COVEY_REFUSE(reader, entry->key_mark, "there are no actors called %s; %s",
+        return COVEY_REFUSE(reader, entry->key_location, "there are no actors called %s; %s",
                             covey_quote(entry->key).text, covey_suggestion_text(&suggestion).text);
-    return COVEY_REFUSE(reader, entry->key_mark,
+    return COVEY_REFUSE(reader, entry->key_location,
                         "%s has no behaviour; add one, as in '" EXAMPLE "'",
                         covey_quote(entry->key).text);
 }
@@ -154,7 +154,7 @@ static bool read_roles(covey_reader *reader, covey_binding binding, const covey_
     covey_role_table *roles = scenario->roles;
     if ((node->kind != COVEY_MAPPING && !covey_node_is_blank(node)) ||
         node->count > COVEY_MAX_ROLES)
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "actors must map up to %d names to their keys, as in '" EXAMPLE
                             "', but is %s",
                             COVEY_MAX_ROLES, covey_node_describe(node).text);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "actors/boid/records.h"
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 #include "sim/plugin/address.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"
@@ -76,7 +76,7 @@ static bool read_type(covey_reader *reader, covey_binding binding, const covey_n
     consider(&search, &covey_stop_type);
     send->type = search.found;
     return search.found ||
-           COVEY_REFUSE(reader, node->mark, "%s takes no message of type %s; %s",
+           COVEY_REFUSE(reader, node->location, "%s takes no message of type %s; %s",
                         covey_quote(send->to.text).text, covey_node_describe(node).text,
                         covey_suggestion_text(&search.suggestion).text);
 }
@@ -108,7 +108,7 @@ static bool read_fields(covey_reader *reader, covey_binding binding, const covey
         const covey_key *key =
             covey_field_key_find(reader, &send->fields, type->name, "field", entry);
         if (!key || !covey_key_read(reader, (covey_binding){key, binding.scenario, send->written},
-                                    covey_given(node, entry->key), entry->mark))
+                                    covey_given(node, entry->key), entry->location))
             return false;
     }
     return true;
@@ -147,14 +147,14 @@ const covey_section covey_send_section = {
 static bool read_send(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     if (node->kind != COVEY_MAPPING)
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "send must be a mapping such as " EXAMPLE ", not %s",
                             covey_node_describe(node).text);
     for (const covey_node *entry = node->first; entry; entry = entry->next)
         if (!covey_field_key_find(reader, &covey_send_section, "send", "key", entry))
             return false;
     if (!covey_given(node, "to") || !covey_given(node, "type"))
-        return COVEY_REFUSE(reader, node->mark, "send needs both to and type, as in " EXAMPLE);
+        return COVEY_REFUSE(reader, node->location, "send needs both to and type, as in " EXAMPLE);
     covey_send_event *send = covey_reader_alloc(reader, sizeof *send);
     ((covey_event *)binding.record)->send = send;
     return send && covey_section_read(reader, &covey_send_section, node, binding.scenario, send);

@@ -120,7 +120,7 @@ static covey_status report_failure(const spawning *self, const covey_role_entry 
     const covey_node *parameters = covey_given(entry->node, "params");
     covey_error placed;
     covey_reader_set_error(&(covey_reader){.error = &placed},
-                           parameters ? parameters->mark : entry->node->key_mark, "%s: %s",
+                           parameters ? parameters->location : entry->node->key_location, "%s: %s",
                            entry->name, *reason ? reason : "its behaviour refused to start");
     return covey_error_set(error, status, "%s", placed.message);
 }

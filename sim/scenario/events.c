@@ -48,7 +48,7 @@ static bool find_action(covey_reader *reader, const covey_node *node, covey_even
         covey_short_string_add(&choices, "%s%s", i ? ", " : "", actions[i].key);
         const covey_node *given = covey_given(node, actions[i].key);
         if (given && found)
-            return COVEY_REFUSE(reader, covey_likelier_mistake(given, found)->key_mark,
+            return COVEY_REFUSE(reader, covey_likelier_mistake(given, found)->key_location,
                                 "this event has both %s and %s; make them two events", found->key,
                                 given->key);
         if (given) {
@@ -56,8 +56,8 @@ static bool find_action(covey_reader *reader, const covey_node *node, covey_even
             event->action = i;
         }
     }
-    return found || COVEY_REFUSE(reader, node->mark, "this event does nothing; give it one of %s",
-                                 choices.text);
+    return found || COVEY_REFUSE(reader, node->location,
+                                 "this event does nothing; give it one of %s", choices.text);
 }
 
 static bool takes(const action *action, const char *key)
@@ -69,13 +69,13 @@ static bool takes(const action *action, const char *key)
 static bool check_extra_keys(covey_reader *reader, const covey_node *node, const action *action)
 {
     if (action->needs && !covey_given(node, action->needs))
-        return COVEY_REFUSE(reader, node->mark, "a %s event needs a %s; add '%s: %s'", action->key,
-                            action->needs, action->needs, action->example);
+        return COVEY_REFUSE(reader, node->location, "a %s event needs a %s; add '%s: %s'",
+                            action->key, action->needs, action->needs, action->example);
     for (const covey_node *entry = node->first; entry; entry = entry->next)
         for (size_t i = 0; i < COVEY_COUNT(actions); i++)
             if (takes(&actions[i], entry->key) && !takes(action, entry->key) &&
                 !covey_node_is_null(entry))
-                return COVEY_REFUSE(reader, entry->key_mark,
+                return COVEY_REFUSE(reader, entry->key_location,
                                     "%s goes with %s, and means nothing with %s; remove it",
                                     entry->key, actions[i].key, action->key);
     return true;
@@ -85,16 +85,17 @@ static bool check_ticks(covey_reader *reader, const covey_node *node, const cove
 {
     const covey_node *at = covey_given(node, "at"), *until = covey_given(node, "until");
     if (!at)
-        return COVEY_REFUSE(reader, node->mark, "this event has no tick; add one, as in 'at: 100'");
+        return COVEY_REFUSE(reader, node->location,
+                            "this event has no tick; add one, as in 'at: 100'");
     if (event->partition && event->every)
-        return COVEY_REFUSE(reader, covey_given(node, "every")->key_mark,
+        return COVEY_REFUSE(reader, covey_given(node, "every")->key_location,
                             "a partition lasts from at to until, and cannot repeat; write an event "
                             "for each");
     if (until && !event->every && !event->partition)
-        return COVEY_REFUSE(reader, until->key_mark,
+        return COVEY_REFUSE(reader, until->key_location,
                             "until ends an event that repeats; add every, or remove until");
     return !until || event->until >= event->at ||
-           COVEY_REFUSE(reader, covey_likelier_mistake(until, at)->mark,
+           COVEY_REFUSE(reader, covey_likelier_mistake(until, at)->location,
                         "until is %" PRIu64 ", before the event's first tick; make it %" PRIu64
                         " or more",
                         event->until, event->at);
@@ -119,7 +120,7 @@ static bool read_events(covey_reader *reader, covey_binding binding, const covey
         covey_node_is_blank(node))
         return true;
     if (node->kind != COVEY_LIST)
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "events must be a list, with items such as '- " EXAMPLE "', not %s",
                             covey_node_describe(node).text);
     scenario->events = covey_reader_alloc(reader, node->count * sizeof(covey_event));
@@ -127,7 +128,7 @@ static bool read_events(covey_reader *reader, covey_binding binding, const covey
         return false;
     for (const covey_node *item = node->first; item; item = item->next) {
         if (item->kind != COVEY_MAPPING)
-            return COVEY_REFUSE(reader, item->mark,
+            return COVEY_REFUSE(reader, item->location,
                                 "an event must be a mapping such as " EXAMPLE ", not %s",
                                 covey_node_describe(item).text);
         covey_event *event = &scenario->events[scenario->event_count++];
@@ -209,7 +210,7 @@ static bool read_stop(covey_reader *reader, covey_binding binding, const covey_n
     binding.scenario->stop.is_at_least = at_least != NULL;
     if (binding.scenario->stop.name && !at_least != !covey_given(node, "at_most"))
         return true;
-    return COVEY_REFUSE(reader, node->mark,
+    return COVEY_REFUSE(reader, node->location,
                         "stop_when needs a metric and either at_most or at_least, as in "
                         "'{metric: boids, at_most: 0}'");
 }

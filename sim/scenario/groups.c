@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
+#include "sim/io/reader.h"
 #include "sim/io/utf8.h"
 #include "sim/scenario/validate.h"
 
@@ -36,7 +36,7 @@ bool covey_is_valid_name(const char *name)
 
 static bool is_made_by_override(const covey_node *entry)
 {
-    return entry->implied && entry->key_mark.line == 0;
+    return entry->implied && entry->key_location.line == 0;
 }
 
 /* Without this check, a misspelt group in an override's path would add a new group and leave the
@@ -51,7 +51,7 @@ static bool check_added_group(covey_reader *reader, const covey_node *groups,
     bool has_boids = covey_given(entry, "count") || covey_given(entry, "start");
     if (!suggestion.known.text[0] || (has_boids && !suggestion.nearest))
         return true;
-    return COVEY_REFUSE(reader, entry->key_mark,
+    return COVEY_REFUSE(reader, entry->key_location,
                         "there is no group %s; %s (to add it, set 'groups.%.60s={count: 100}')",
                         covey_quote(entry->key).text, covey_suggestion_text(&suggestion).text,
                         entry->key);
@@ -61,11 +61,11 @@ static bool check_entry(covey_reader *reader, const covey_section *section,
                         const covey_node *groups, const covey_node *entry)
 {
     if (!covey_is_valid_name(entry->key))
-        return COVEY_REFUSE(reader, entry->key_mark,
+        return COVEY_REFUSE(reader, entry->key_location,
                             "%s cannot name a group; use 1 to %d bytes of printable text",
                             covey_quote(entry->key).text, COVEY_MAX_NAME_BYTES);
     if (entry->kind != COVEY_MAPPING && covey_section_find(section, entry->key).name)
-        return COVEY_REFUSE(reader, entry->key_mark,
+        return COVEY_REFUSE(reader, entry->key_location,
                             "%s stands where a group's name should; it belongs under %s",
                             covey_quote(entry->key).text, section->path);
     return !is_made_by_override(entry) || check_added_group(reader, groups, entry);
@@ -76,7 +76,7 @@ static bool read_groups(covey_reader *reader, covey_binding binding, const covey
 {
     covey_scenario *scenario = binding.scenario;
     if (node->kind != COVEY_MAPPING || node->count == 0 || node->count > COVEY_MAX_GROUPS)
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "groups must map 1 to %d names to their keys, as in "
                             "'birds: {count: 100}', but is %s",
                             COVEY_MAX_GROUPS, covey_node_describe(node).text);
@@ -119,7 +119,7 @@ const covey_key_type covey_groups_type = {read_groups, write_groups, .describe =
 /* ---- Referring to them ---- */
 
 bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
-                      covey_location mark, uint32_t *index)
+                      covey_location location, uint32_t *index)
 {
     const covey_boid_group *group = covey_group_named(scenario, name);
     if (group) {
@@ -129,13 +129,13 @@ bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, cons
     covey_suggestion suggestion = {.word = name};
     for (uint32_t i = 0; i < scenario->group_count; i++)
         covey_suggestion_add(&suggestion, scenario->groups[i].name);
-    return COVEY_REFUSE(reader, mark, "there is no group %s; %s", covey_quote(name).text,
+    return COVEY_REFUSE(reader, location, "there is no group %s; %s", covey_quote(name).text,
                         scenario->group_count ? covey_suggestion_text(&suggestion).text
                                               : "add it under groups");
 }
 
 /* A name may contain dots, so the longest name that the path begins with is taken. */
-bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_location mark,
+bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_location location,
                       const char **path, uint32_t *group)
 {
     size_t length = strcspn(*path, ".");
@@ -147,14 +147,15 @@ bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, cove
     }
     covey_short_string name = covey_short_printf("%.*s", (int)length, *path);
     *path += length + ((*path)[length] == '.');
-    return covey_find_group(reader, scenario, name.text, mark, group);
+    return covey_find_group(reader, scenario, name.text, location, group);
 }
 
 static bool read_name(covey_reader *reader, covey_binding binding, const covey_node *node,
                       uint32_t *index)
 {
-    return node->text[0] ? covey_find_group(reader, binding.scenario, node->text, node->mark, index)
-                         : covey_refuse_value(reader, binding.key, node);
+    return node->text[0]
+               ? covey_find_group(reader, binding.scenario, node->text, node->location, index)
+               : covey_refuse_value(reader, binding.key, node);
 }
 
 static bool read_group(covey_reader *reader, covey_binding binding, const covey_node *node)
@@ -183,7 +184,7 @@ static bool read_flocks_with(covey_reader *reader, covey_binding binding, const 
         if (!read_name(reader, binding, item, &indexes[i]))
             return false;
         if (is_named[indexes[i]])
-            return COVEY_REFUSE(reader, item->mark, "%s names %s twice; keep one of them",
+            return COVEY_REFUSE(reader, item->location, "%s names %s twice; keep one of them",
                                 binding.key->name, covey_quote(item->text).text);
         is_named[indexes[i]] = true;
     }
@@ -219,12 +220,12 @@ static bool check_inside(covey_reader *reader, const covey_scenario *scenario, i
                          const covey_node *node, double position)
 {
     if (scenario->map && !(position >= 0 && position < scenario->size[axis]))
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "this goal is outside the map: %c is %.12g, but must be at least 0 and "
                             "below %.12g; a goal is in world units, and x is the column",
                             "xy"[axis], position, scenario -> size[axis]);
     return covey_may_start_at(scenario, axis, position) ||
-           COVEY_REFUSE(reader, node->mark,
+           COVEY_REFUSE(reader, node->location,
                         "this goal is outside the world: %c is %.12g, but the world runs %s; move "
                         "the goal, or change world.size",
                         "xyz"[axis], position, covey_start_range(scenario, axis).text);
@@ -236,7 +237,7 @@ static bool read_point(covey_reader *reader, covey_binding binding, const covey_
     const int axes = binding.scenario->space.axes;
     if (node->kind == COVEY_LIST && node->count == (axes == 3 ? 2 : 3))
         return COVEY_REFUSE(
-            reader, node->mark,
+            reader, node->location,
             "this goal has %zu numbers, but world.size makes this a %d-D world; give %d",
             node->count, axes, axes);
     if (node->kind != COVEY_LIST || node->count != (size_t)axes)

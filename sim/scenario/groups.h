@@ -21,11 +21,11 @@ bool covey_is_valid_name(const char *name);
 
 /* Returns NULL if there is no group of that name. */
 const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name);
-/* Finds the number of the group of that name, or refuses the name at `mark`. */
+/* Finds the number of the group of that name, or refuses the name at `location`. */
 bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
-                      covey_location mark, uint32_t *index);
+                      covey_location location, uint32_t *index);
 /* Does the same for the name at the start of a dotted path, and moves `path` past that name. */
-bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_location mark,
+bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_location location,
                       const char **path, uint32_t *group);
 
 /* Reads a point or a list of points into a field with the layout of covey_goals. The points must be

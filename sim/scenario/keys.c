@@ -36,37 +36,37 @@
 /* ---- Defaults that depend on other keys ---- */
 
 static covey_node *area_node(covey_reader *reader, int axes, const double area[],
-                             covey_location mark)
+                             covey_location location)
 {
     covey_short_string list = {0};
     for (int i = 0; i < 2 * axes; i++)
         covey_short_string_add(&list, "%s%s", i ? ", " : "[", covey_number_text(area[i]).text);
     covey_short_string_add(&list, "]");
-    return covey_yaml_parse_value(reader, list.text, mark);
+    return covey_yaml_parse_value(reader, list.text, location);
 }
 
-static covey_node *whole_world(covey_reader *reader, covey_binding binding, covey_location mark)
+static covey_node *whole_world(covey_reader *reader, covey_binding binding, covey_location location)
 {
     const int axes = binding.scenario->space.axes;
     double area[2 * COVEY_MAX_AXES] = {0};
     for (int axis = 0; axis < axes; axis++)
         area[axes + axis] = binding.scenario->size[axis];
-    return area_node(reader, axes, area, mark);
+    return area_node(reader, axes, area, location);
 }
 
-static covey_node *groups_area(covey_reader *reader, covey_binding binding, covey_location mark)
+static covey_node *groups_area(covey_reader *reader, covey_binding binding, covey_location location)
 {
     const covey_event *event = binding.record;
     if (binding.scenario->group_count == 0)
-        return whole_world(reader, binding, mark);
+        return whole_world(reader, binding, location);
     return area_node(reader, binding.scenario->space.axes,
-                     binding.scenario->groups[event->group].area, mark);
+                     binding.scenario->groups[event->group].area, location);
 }
 
-static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_location mark)
+static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_location location)
 {
-    covey_node *list = covey_node_new(reader, COVEY_LIST, mark);
-    covey_node *name = list ? covey_node_new(reader, COVEY_SCALAR, mark) : NULL;
+    covey_node *list = covey_node_new(reader, COVEY_LIST, location);
+    covey_node *name = list ? covey_node_new(reader, COVEY_SCALAR, location) : NULL;
     if (!name)
         return NULL;
     name->text = ((const covey_boid_group *)binding.record)->name;
@@ -78,7 +78,7 @@ static bool finish_preference(covey_reader *reader, const covey_node *node,
 {
     (void)record;
     return !covey_given(node, "weight") || covey_given(node, "direction") ||
-           COVEY_REFUSE(reader, node->key_mark,
+           COVEY_REFUSE(reader, node->key_location,
                         "prefer has no direction; add 'direction: [1, 0%s]'",
                         scenario->space.axes == 3 ? ", 0" : "");
 }

@@ -74,10 +74,11 @@ const covey_section covey_network_section = {
 
 /* ---- `network` ---- */
 
-bool covey_check_network(covey_reader *reader, const covey_scenario *scenario, covey_location mark)
+bool covey_check_network(covey_reader *reader, const covey_scenario *scenario,
+                         covey_location location)
 {
     return scenario->group_count > 0 ||
-           COVEY_REFUSE(reader, mark,
+           COVEY_REFUSE(reader, location,
                         "network lies between the boids and the flock, and there are no groups of "
                         "boids; for other actors use 'links: [" EXAMPLE "]'");
 }
@@ -87,7 +88,7 @@ static bool read_network(covey_reader *reader, covey_binding binding, const cove
     covey_scenario *scenario = binding.scenario;
     return covey_section_read(reader, &covey_network_section, node, scenario, &scenario->network) &&
            (covey_network_is_perfect(&scenario->network) ||
-            covey_check_network(reader, scenario, node->key_mark));
+            covey_check_network(reader, scenario, node->key_location));
 }
 
 static void write_network(covey_emitter *writer, covey_binding binding)
@@ -105,16 +106,17 @@ static bool check_link(covey_reader *reader, const covey_scenario *scenario,
                        const covey_scenario_link *link, const covey_node *node)
 {
     if (!link->from.text || !link->to.text)
-        return COVEY_REFUSE(reader, node->mark, "a link needs both from and to, as in " EXAMPLE);
+        return COVEY_REFUSE(reader, node->location,
+                            "a link needs both from and to, as in " EXAMPLE);
     if (!link->from.role_entry && !link->to.role_entry)
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "a link needs a name from actors at one end or both; between the boids "
                             "and the flock use 'network: {latency: 1}'");
     for (const covey_scenario_link *other = scenario->links; other < link; other++)
         if (other->from.role_entry == link->from.role_entry &&
             other->to.role_entry == link->to.role_entry &&
             other->from.built_in == link->from.built_in && other->to.built_in == link->to.built_in)
-            return COVEY_REFUSE(reader, node->mark,
+            return COVEY_REFUSE(reader, node->location,
                                 "there is already a link from %s to %s; keep one of them",
                                 link->from.text, link->to.text);
     return true;
@@ -124,7 +126,7 @@ static bool read_links(covey_reader *reader, covey_binding binding, const covey_
 {
     covey_scenario *scenario = binding.scenario;
     if ((node->kind != COVEY_LIST && !covey_node_is_blank(node)) || node->count > COVEY_MAX_LINKS)
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "links must be a list of up to %d, with items such as '- " EXAMPLE
                             "', not %s",
                             COVEY_MAX_LINKS, covey_node_describe(node).text);
@@ -133,7 +135,7 @@ static bool read_links(covey_reader *reader, covey_binding binding, const covey_
     for (const covey_node *item = node->first; item; item = item->next) {
         covey_scenario_link *link = &scenario->links[scenario->link_count++];
         if (item->kind != COVEY_MAPPING)
-            return COVEY_REFUSE(reader, item->mark,
+            return COVEY_REFUSE(reader, item->location,
                                 "a link must be a mapping such as " EXAMPLE ", not %s",
                                 covey_node_describe(item).text);
         if (!covey_section_read(reader, &covey_link_section, item, scenario, link) ||

@@ -17,7 +17,8 @@ extern const covey_key_type covey_network_type, covey_links_type, covey_partitio
 extern const covey_section covey_network_section, covey_link_section;
 
 /* Refuses a `network` in a scenario that has no boids. */
-bool covey_check_network(covey_reader *reader, const covey_scenario *scenario, covey_location mark);
+bool covey_check_network(covey_reader *reader, const covey_scenario *scenario,
+                         covey_location location);
 
 static inline bool covey_network_is_perfect(const covey_network *network)
 {

@@ -9,12 +9,12 @@
 
 /* Returns the item whose index is `step`. The index just past the end appends a blank item. */
 static covey_node *item_at(covey_reader *reader, covey_node *list, const char *step,
-                           covey_location mark)
+                           covey_location location)
 {
     size_t digits = strspn(step, "0123456789");
     unsigned long long index = strtoull(step, NULL, 10);
     if (digits == 0 || step[digits] || index > list->count) {
-        covey_reader_set_error(reader, mark,
+        covey_reader_set_error(reader, location,
                                "%s is a list of %zu, so it has no item %s; items count from 0",
                                list->key[0] ? covey_quote(list->key).text : "this", list->count,
                                covey_quote(step).text);
@@ -25,17 +25,17 @@ static covey_node *item_at(covey_reader *reader, covey_node *list, const char *s
         item = item->next;
     if (item)
         return item;
-    item = covey_node_new(reader, COVEY_SCALAR, mark);
+    item = covey_node_new(reader, COVEY_SCALAR, location);
     return item && covey_node_append(reader, list, item) ? item : NULL;
 }
 
 static covey_node *entry_at(covey_reader *reader, covey_node *mapping, const char *step,
-                            covey_location mark)
+                            covey_location location)
 {
     covey_node *entry = covey_node_find(mapping, step);
     if (entry)
         return entry;
-    entry = covey_node_new(reader, COVEY_SCALAR, mark);
+    entry = covey_node_new(reader, COVEY_SCALAR, location);
     if (!entry)
         return NULL;
     entry->key = step;
@@ -57,25 +57,26 @@ static size_t step_length(const covey_node *node, const char *path)
 }
 
 static covey_node *child_at(covey_reader *reader, covey_node *node, const char *step,
-                            covey_location mark)
+                            covey_location location)
 {
     if (!step[0]) {
-        covey_reader_set_error(reader, mark,
+        covey_reader_set_error(reader, location,
                                "the key has an empty part; write it like world.size.0");
         return NULL;
     }
     if (covey_node_is_blank(node) || covey_node_is_null(node))
         covey_node_assign(
-            node, &(covey_node){.kind = COVEY_MAPPING, .implied = true, .mark = mark, .text = ""});
+            node, &(covey_node){
+                      .kind = COVEY_MAPPING, .implied = true, .location = location, .text = ""});
     if (node->kind == COVEY_SCALAR) {
-        covey_reader_set_error(reader, mark,
+        covey_reader_set_error(reader, location,
                                "%s is the single value %s, so it has no %s; set it whole",
                                node->key[0] ? covey_quote(node->key).text : "this",
                                covey_quote(node->text).text, covey_quote(step).text);
         return NULL;
     }
-    return node->kind == COVEY_LIST ? item_at(reader, node, step, mark)
-                                    : entry_at(reader, node, step, mark);
+    return node->kind == COVEY_LIST ? item_at(reader, node, step, location)
+                                    : entry_at(reader, node, step, location);
 }
 
 /* A spreadsheet's heading may be all in capitals. So if exactly one group matches `step` when case
@@ -95,7 +96,8 @@ static void match_case(const covey_node *mapping, char *step)
 }
 
 /* Returns the node that `path` leads to, and creates it if need be. It splits `path` in place. */
-static covey_node *follow(covey_reader *reader, covey_node *node, char *path, covey_location mark)
+static covey_node *follow(covey_reader *reader, covey_node *node, char *path,
+                          covey_location location)
 {
     const covey_node *groups = covey_node_find(node, "groups");
     for (bool more = true; node && more;) {
@@ -104,7 +106,7 @@ static covey_node *follow(covey_reader *reader, covey_node *node, char *path, co
         path[length] = '\0';
         if (more && node == groups)
             match_case(node, path);
-        node = child_at(reader, node, path, mark);
+        node = child_at(reader, node, path, location);
         path += length + 1;
     }
     return node;
@@ -137,24 +139,25 @@ char *covey_assignment_key(covey_reader *reader, const char *assignment, const c
 
 bool covey_override(covey_reader *reader, covey_node *root, const char *assignment)
 {
-    covey_location mark = {.origin = covey_reader_format(reader, "--set %s", assignment)};
+    covey_location location = {.origin = covey_reader_format(reader, "--set %s", assignment)};
     const char *text = NULL;
     char *path = covey_assignment_key(reader, assignment, &text);
-    if (!mark.origin || !path)
+    if (!location.origin || !path)
         return false;
     if (!text)
-        return COVEY_REFUSE(reader, mark, "there is no '='; write KEY=VALUE, such as seed=2");
+        return COVEY_REFUSE(reader, location, "there is no '='; write KEY=VALUE, such as seed=2");
     if (strncmp(path, COVEY_EXTENSION_PREFIX, strlen(COVEY_EXTENSION_PREFIX)) == 0)
-        return COVEY_REFUSE(reader, mark,
+        return COVEY_REFUSE(reader, location,
                             "an anchor has been copied by the time it could be set; set the key "
                             "where it is used");
-    const covey_node *value = covey_yaml_parse_value(reader, text, mark);
+    const covey_node *value = covey_yaml_parse_value(reader, text, location);
     if (!value)
         return false;
     if (covey_node_is_blank(value))
-        return COVEY_REFUSE(reader, mark, "there is no value; give one, or null for the default");
+        return COVEY_REFUSE(reader, location,
+                            "there is no value; give one, or null for the default");
 
-    covey_node *target = follow(reader, root, path, mark);
+    covey_node *target = follow(reader, root, path, location);
     if (target)
         covey_node_assign(target, value);
     return target != NULL;
@@ -164,7 +167,7 @@ bool covey_override_items(covey_reader *reader, covey_node *list, const covey_no
 {
     list->key = implied->key;
     for (const covey_node *entry = implied->first; entry; entry = entry->next) {
-        covey_node *item = item_at(reader, list, entry->key, entry->key_mark);
+        covey_node *item = item_at(reader, list, entry->key, entry->key_location);
         if (!item)
             return false;
         covey_node_assign(item, entry);

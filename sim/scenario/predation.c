@@ -54,11 +54,11 @@ bool covey_is_relation_key(const covey_key *key)
            key->type == &covey_catch_key_type;
 }
 
-static bool put(covey_reader *reader, covey_location mark, covey_target_groups *targets,
+static bool put(covey_reader *reader, covey_location location, covey_target_groups *targets,
                 uint32_t group, covey_relation relation, covey_relation_options options)
 {
     return covey_target_groups_put(targets, group, relation, options) ||
-           COVEY_REFUSE(reader, mark,
+           COVEY_REFUSE(reader, location,
                         "a group can flee, chase or catch at most %d groups in all; merge some",
                         COVEY_MAX_TARGET_GROUPS);
 }
@@ -73,10 +73,10 @@ static bool read_targets(covey_reader *reader, covey_binding binding, const cove
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
         covey_relation_options options = {.holds = !covey_node_is_null(entry)};
         uint32_t group;
-        if (!covey_find_group(reader, binding.scenario, entry->key, entry->key_mark, &group) ||
+        if (!covey_find_group(reader, binding.scenario, entry->key, entry->key_location, &group) ||
             !covey_section_read(reader, section_of(binding.key), entry, binding.scenario,
                                 &options) ||
-            !put(reader, entry->key_mark, covey_binding_field(binding), group,
+            !put(reader, entry->key_location, covey_binding_field(binding), group,
                  relation_of(binding.key), options))
             return false;
     }
@@ -116,7 +116,7 @@ struct covey_relation_change {
     uint32_t group;                 /* or EVERY_GROUP, to end the relation with all of them */
     covey_key key;                  /* the option to change; has no name if all change */
     covey_relation_options options; /* the defaults, apart from that option */
-    covey_location mark;
+    covey_location location;
 };
 
 static bool read_one_option(covey_reader *reader, covey_binding binding,
@@ -128,8 +128,8 @@ static bool read_one_option(covey_reader *reader, covey_binding binding,
     if (!change->key.name)
         return covey_refuse_unknown(
             reader, section,
-            &(covey_node){.key = name, .key_mark = node->key_mark, .kind = COVEY_MAPPING});
-    return covey_key_read(reader, binding, covey_node_is_null(node) ? NULL : node, node->mark);
+            &(covey_node){.key = name, .key_location = node->key_location, .kind = COVEY_MAPPING});
+    return covey_key_read(reader, binding, covey_node_is_null(node) ? NULL : node, node->location);
 }
 
 /* `node` is never a mapping with entries, because such a mapping continues the dotted path. */
@@ -140,7 +140,8 @@ covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_sc
     covey_relation_change *change = covey_reader_alloc(reader, sizeof *change);
     if (!change)
         return NULL;
-    *change = (covey_relation_change){relation_of(key), EVERY_GROUP, .mark = node->key_mark};
+    *change =
+        (covey_relation_change){relation_of(key), EVERY_GROUP, .location = node->key_location};
     bool is_null = covey_node_is_null(node);
     if (!*path)
         return is_null || node->kind == COVEY_MAPPING || covey_refuse_value(reader, key, node)
@@ -148,8 +149,8 @@ covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_sc
                    : NULL;
 
     const covey_section *section = section_of(key);
-    const covey_node empty = {.kind = COVEY_MAPPING, .key_mark = node->key_mark};
-    if (!covey_take_group(reader, scenario, node->key_mark, &path, &change->group) ||
+    const covey_node empty = {.kind = COVEY_MAPPING, .key_location = node->key_location};
+    if (!covey_take_group(reader, scenario, node->key_location, &path, &change->group) ||
         !covey_section_read(reader, section, *path ? &empty : node, scenario, &change->options))
         return NULL;
     change->options.holds = *path || !is_null;
@@ -182,5 +183,5 @@ bool covey_relation_change_apply(covey_reader *reader, const covey_relation_chan
                (const char *)&change->options + change->key.offset, change->key.size);
     else
         options = change->options;
-    return put(reader, change->mark, targets, change->group, change->relation, options);
+    return put(reader, change->location, targets, change->group, change->relation, options);
 }

@@ -26,7 +26,7 @@ static covey_node *read_tree(covey_reader *reader, covey_scenario_source source)
     covey_source_clear(reader, &file);
     if (root && root->kind != COVEY_MAPPING && !covey_node_is_blank(root)) {
         covey_reader_set_error(
-            reader, root->mark,
+            reader, root->location,
             "a scenario is a mapping such as 'groups: {birds: {count: 100}}', not %s",
             covey_node_describe(root).text);
         return NULL;
@@ -56,7 +56,7 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_scena
     covey_node *root = scenario->folder ? read_tree(reader, source) : NULL;
     if (!root)
         return false;
-    covey_location beginning = root->mark;
+    covey_location beginning = root->location;
     if (!apply_overrides(reader, scenario, root, options))
         return false;
 
@@ -77,9 +77,9 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_scena
 covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source source,
                                  const covey_options *options, covey_error *error)
 {
-    *scenario = (covey_scenario){.store.allocator = options->allocator, .format1 = source.format1};
+    *scenario = (covey_scenario){.arena.allocator = options->allocator, .format1 = source.format1};
     covey_error cause = {0};
-    covey_reader reader = {.store = &scenario->store,
+    covey_reader reader = {.arena = &scenario->arena,
                            .error = &cause,
                            .keeps_bytes = true,
                            .is_supplied_only = source.is_supplied_only,
@@ -102,7 +102,7 @@ covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source
 void covey_scenario_drop_boids(covey_scenario *scenario)
 {
     for (uint32_t i = 0; i < scenario->group_count; i++) {
-        covey_release(&scenario->store.allocator, scenario->groups[i].boids);
+        covey_release(&scenario->arena.allocator, scenario->groups[i].boids);
         scenario->groups[i].boids = NULL;
     }
 }
@@ -110,7 +110,7 @@ void covey_scenario_drop_boids(covey_scenario *scenario)
 void covey_scenario_clear(covey_scenario *scenario)
 {
     covey_scenario_drop_boids(scenario);
-    covey_map_release(scenario->map, &scenario->store.allocator);
-    covey_read_arena_clear(&scenario->store);
+    covey_map_release(scenario->map, &scenario->arena.allocator);
+    covey_read_arena_clear(&scenario->arena);
     *scenario = (covey_scenario){0};
 }

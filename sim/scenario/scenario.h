@@ -83,7 +83,7 @@ typedef struct covey_timing {
 /* This holds what was read. All state of a run is kept in the covey_world. */
 typedef struct covey_scenario {
     covey_timing timing; /* first, so that its keys have the same offsets in a bare covey_timing */
-    covey_read_arena store; /* owns everything here except the boids and the map */
+    covey_read_arena arena; /* owns everything here except the boids and the map */
     const covey_node *root;
     const covey_input_file *inputs; /* with their bytes, for traces; the scenario is the first */
     const char **overrides;

@@ -3,7 +3,7 @@
 #ifndef COVEY_SIM_SCENARIO_SCHEDULE_H
 #define COVEY_SIM_SCENARIO_SCHEDULE_H
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 
 #define COVEY_NEVER UINT64_MAX
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "actors/models/model.h"
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 #include "sim/io/yaml.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"
@@ -72,7 +72,7 @@ bool covey_key_fits(const covey_key *key, const void *record)
 }
 
 static bool refuse_other_models_key(covey_reader *reader, covey_binding binding,
-                                    covey_location mark)
+                                    covey_location location)
 {
     const covey_boid_group *group = binding.record;
     covey_short_string owners = {0}, own_keys = {0};
@@ -84,7 +84,7 @@ static bool refuse_other_models_key(covey_reader *reader, covey_binding binding,
         if (covey_option_models(at.option) >> model_of(group) & 1)
             covey_short_string_add(&own_keys, "%s%s", own_keys.text[0] ? ", " : "",
                                    at.option->parameter.field.name);
-    return COVEY_REFUSE(reader, mark,
+    return COVEY_REFUSE(reader, location,
                         "%s needs the model %s, but group %s has the model %s, whose own keys are "
                         "%s; remove it, or change model",
                         binding.key->name, owners.text, covey_quote(group->name).text,
@@ -133,7 +133,7 @@ covey_short_string covey_key_describe(const covey_key *key)
 
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
 {
-    return COVEY_REFUSE(reader, node->mark, "%s must be %s, not %s", key->name,
+    return COVEY_REFUSE(reader, node->location, "%s must be %s, not %s", key->name,
                         covey_key_describe(key).text, covey_node_describe(node).text);
 }
 
@@ -184,7 +184,7 @@ static covey_short_string remedy_for(const covey_section *section, const covey_n
 bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
                           const covey_node *entry)
 {
-    return COVEY_REFUSE(reader, entry->key_mark, "unknown key %s %s; %s",
+    return COVEY_REFUSE(reader, entry->key_location, "unknown key %s %s; %s",
                         covey_quote(entry->key).text, place_of(section).text,
                         remedy_for(section, entry).text);
 }
@@ -204,25 +204,25 @@ static bool check_keys(covey_reader *reader, const covey_section *section, const
 /* ---- Reading ---- */
 
 /* A list that has no default starts empty, for overrides to add to. */
-static covey_node *default_of(covey_reader *reader, covey_binding binding, covey_location mark)
+static covey_node *default_of(covey_reader *reader, covey_binding binding, covey_location location)
 {
     const covey_key *key = binding.key;
     if (!key->fallback)
-        return covey_node_new(reader, COVEY_LIST, mark);
+        return covey_node_new(reader, COVEY_LIST, location);
     if (key->derive)
-        return key->derive(reader, binding, mark);
+        return key->derive(reader, binding, location);
     return covey_yaml_parse_value(
         reader,
         key->option ? covey_option_default(key->option, model_of(binding.record)) : key->fallback,
-        mark);
+        location);
 }
 
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
-                    covey_location mark)
+                    covey_location location)
 {
     const covey_key *key = binding.key;
     if (!covey_key_fits(key, binding.record))
-        return !given || refuse_other_models_key(reader, binding, given->key_mark);
+        return !given || refuse_other_models_key(reader, binding, given->key_location);
     if (given && !(given->implied && key->type->is_list))
         return key->type->read(reader, binding, given);
     if (!key->fallback && !given)
@@ -231,7 +231,7 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
     /* The limit on the number of nodes applies to what the user wrote, so defaults do not count. */
     size_t written = reader->node_count;
     reader->node_count = 0;
-    covey_node *value = default_of(reader, binding, given ? given->mark : mark);
+    covey_node *value = default_of(reader, binding, given ? given->location : location);
     reader->node_count = written;
     return value && (!given || covey_override_items(reader, value, given)) &&
            key->type->read(reader, binding, value);
@@ -243,7 +243,7 @@ bool covey_section_read(covey_reader *reader, const covey_section *section, cons
     covey_key_cursor at = {.section = section};
     if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node) && !covey_node_is_null(node)) {
         (void)covey_key_next(&at);
-        return COVEY_REFUSE(reader, node->mark, "%s must hold keys such as '%s: %s', not %s",
+        return COVEY_REFUSE(reader, node->location, "%s must hold keys such as '%s: %s', not %s",
                             covey_quote(node->key).text, at.key.name, at.key.fallback,
                             covey_node_describe(node).text);
     }
@@ -251,7 +251,7 @@ bool covey_section_read(covey_reader *reader, const covey_section *section, cons
         return false;
     while (covey_key_next(&at))
         if (!covey_key_read(reader, (covey_binding){&at.key, scenario, record},
-                            covey_given(node, at.key.name), node->key_mark))
+                            covey_given(node, at.key.name), node->key_location))
             return false;
     return !section->finish || section->finish(reader, node, scenario, record);
 }

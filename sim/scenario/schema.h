@@ -46,7 +46,7 @@ struct covey_key {
     /* The default as YAML. If the key has `derive` to compute its default, this describes it in
      * words. If it is NULL, the field stays zero. */
     const char *fallback;
-    covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_location mark);
+    covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_location location);
     double low, high;
     const char *const *words;     /* for a choice, in the order of their values; ends in NULL */
     const covey_section *section; /* for a key that holds a mapping */
@@ -90,9 +90,9 @@ bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
                           const covey_node *entry);
 
 /* Reads one key's value. If `given` is NULL it reads the default, as if that were written at
- * `mark`. */
+ * `location`. */
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
-                    covey_location mark);
+                    covey_location location);
 
 /* Reads all of a section's keys. `node` is a mapping, or is blank or null to take all the
  * defaults. */

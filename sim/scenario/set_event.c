@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"
 #include "sim/scenario/groups.h"
@@ -39,46 +39,47 @@ static const char *after(const char *path, const char *step)
 }
 
 static bool refuse_role(covey_reader *reader, const covey_role_table *roles, const char *path,
-                        covey_location mark)
+                        covey_location location)
 {
     covey_short_string name = covey_short_printf("%.*s", (int)strcspn(path, "."), path);
     covey_suggestion suggestion = {.word = name.text};
     for (size_t i = 0; i < roles->entry_count; i++)
         covey_suggestion_add(&suggestion, roles->entries[i].name);
     return COVEY_REFUSE(
-        reader, mark, "there are no actors called %s; %s", covey_quote(name.text).text,
+        reader, location, "there are no actors called %s; %s", covey_quote(name.text).text,
         roles->entry_count ? covey_suggestion_text(&suggestion).text : "add them under actors");
 }
 
 static bool find_role_parameter(covey_reader *reader, const covey_scenario *scenario,
-                                covey_assignment *change, covey_location mark)
+                                covey_assignment *change, covey_location location)
 {
     const covey_role_table *roles = scenario->roles;
     const char *path = after(change->path, "actors");
     change->role_entry = covey_role_table_find(roles, path, strcspn(path, "."));
     if (!change->role_entry)
-        return refuse_role(reader, roles, path, mark);
+        return refuse_role(reader, roles, path, location);
     const covey_checked_offer *checked_offer = change->role_entry->checked_offer;
     path = after(after(path, change->role_entry->name), "params");
     if (!path || !*path || strchr(path, '.'))
-        return COVEY_REFUSE(reader, mark,
+        return COVEY_REFUSE(reader, location,
                             "%s cannot change in mid-run; set can change a parameter as a whole, "
                             "as in actors.%s.params.NAME",
                             covey_quote(change->path).text, change->role_entry->name);
     const covey_key *key =
         covey_field_key_find(reader, &checked_offer->parameters, checked_offer->behaviour.name,
-                             "parameter", &(covey_node){.key = path, .key_mark = mark});
+                             "parameter", &(covey_node){.key = path, .key_location = location});
     if (key && !key->is_live)
-        return COVEY_REFUSE(reader, mark, "%s fixes %s at the start; give it under params instead",
+        return COVEY_REFUSE(reader, location,
+                            "%s fixes %s at the start; give it under params instead",
                             checked_offer->behaviour.name, path);
     return key && take_key(reader, change, key, checked_offer->offer.parameters_size);
 }
 
 static bool find_link_key(covey_reader *reader, const covey_scenario *scenario,
-                          covey_assignment *change, covey_location mark)
+                          covey_assignment *change, covey_location location)
 {
     const char *path = after(change->path, "network");
-    if (path && !covey_check_network(reader, scenario, mark))
+    if (path && !covey_check_network(reader, scenario, location))
         return false;
     if (!path) {
         path = after(change->path, "links");
@@ -86,22 +87,23 @@ static bool find_link_key(covey_reader *reader, const covey_scenario *scenario,
         unsigned long long index = strtoull(path, NULL, 10);
         if (!digits || path[digits] != '.' || index >= scenario->link_count)
             return COVEY_REFUSE(
-                reader, mark,
+                reader, location,
                 "%s is no key of a link; write one such as links.0.loss, for one of "
                 "the %zu in links, counting from 0",
                 covey_quote(change->path).text, scenario->link_count);
         change->link = &scenario->links[index];
         path += digits + 1;
     }
-    const covey_key *key =
-        covey_field_key_find(reader, &covey_network_section, change->link ? "a link" : "network",
-                             "changeable key", &(covey_node){.key = path, .key_mark = mark});
+    const covey_key *key = covey_field_key_find(
+        reader, &covey_network_section, change->link ? "a link" : "network", "changeable key",
+        &(covey_node){.key = path, .key_location = location});
     return key && take_key(reader, change, key, sizeof(covey_network));
 }
 
-static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, covey_location mark)
+static bool refuse_fixed(covey_reader *reader, const covey_assignment *change,
+                         covey_location location)
 {
-    return COVEY_REFUSE(reader, mark,
+    return COVEY_REFUSE(reader, location,
                         "%s cannot change in mid-run; set can change dt, flock.poll_every, "
                         "network, links, actors' params and how "
                         "a group steers and navigates, as in groups.NAME.max_speed, while block, "
@@ -111,7 +113,7 @@ static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, c
 
 /* Fills in the key and the group of a change to the boids. */
 static bool find_boid_key(covey_reader *reader, const covey_scenario *scenario,
-                          covey_assignment *change, covey_location mark)
+                          covey_assignment *change, covey_location location)
 {
     const char *path = change->path;
     for (const covey_section *section = &covey_top_section; section && *path;) {
@@ -123,9 +125,9 @@ static bool find_boid_key(covey_reader *reader, const covey_scenario *scenario,
         if (!change->key.name)
             return covey_refuse_unknown(
                 reader, section,
-                &(covey_node){.key = step.text, .key_mark = mark, .kind = COVEY_MAPPING});
+                &(covey_node){.key = step.text, .key_location = location, .kind = COVEY_MAPPING});
         if (change->key.type == &covey_groups_type && *path &&
-            !covey_take_group(reader, scenario, mark, &path, &change->group))
+            !covey_take_group(reader, scenario, location, &path, &change->group))
             return false;
         if (covey_is_relation_key(&change->key)) {
             change->relation_path = path;
@@ -134,8 +136,8 @@ static bool find_boid_key(covey_reader *reader, const covey_scenario *scenario,
         section = change->key.type->is_list ? NULL : change->key.section;
     }
     if (!change->key.is_live)
-        return refuse_fixed(reader, change, mark);
-    return !*path || COVEY_REFUSE(reader, mark, "set cannot change a part of %s; give it whole",
+        return refuse_fixed(reader, change, location);
+    return !*path || COVEY_REFUSE(reader, location, "set cannot change a part of %s; give it whole",
                                   change->key.name);
 }
 
@@ -149,11 +151,11 @@ static bool have_same_target(const covey_assignment *a, const covey_assignment *
 }
 
 static bool append(covey_reader *reader, covey_assignment **list, covey_assignment *change,
-                   covey_location mark)
+                   covey_location location)
 {
     for (; *list; list = &(*list)->next)
         if (have_same_target(*list, change))
-            return COVEY_REFUSE(reader, mark, "this event sets %s twice; keep one of them",
+            return COVEY_REFUSE(reader, location, "this event sets %s twice; keep one of them",
                                 covey_quote(change->path).text);
     *list = change;
     return true;
@@ -164,7 +166,7 @@ static bool read_value(covey_reader *reader, covey_scenario *scenario, covey_ass
                        const covey_node *node, bool may_be_null)
 {
     return covey_key_read(reader, (covey_binding){&change->key, scenario, change->record},
-                          may_be_null && covey_node_is_null(node) ? NULL : node, node->mark);
+                          may_be_null && covey_node_is_null(node) ? NULL : node, node->location);
 }
 
 static bool read_boid_value(covey_reader *reader, covey_scenario *scenario,
@@ -194,7 +196,7 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
 {
     covey_scenario *scenario = binding.scenario;
     covey_event *event = binding.record;
-    const covey_location mark = node->key_mark;
+    const covey_location location = node->key_location;
     covey_assignment *change = covey_reader_alloc(reader, sizeof *change);
     if (!change)
         return false;
@@ -202,12 +204,12 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
     const bool is_for_role = after(path, "actors") != NULL;
     if (is_for_role || after(path, "network") || after(path, "links"))
         return (is_for_role ? find_role_parameter : find_link_key)(reader, scenario, change,
-                                                                   mark) &&
-               append(reader, &event->actor_changes, change, mark) &&
+                                                                   location) &&
+               append(reader, &event->actor_changes, change, location) &&
                read_value(reader, scenario, change, node, change->key.fallback != NULL);
-    return find_boid_key(reader, scenario, change, mark) &&
+    return find_boid_key(reader, scenario, change, location) &&
            read_boid_value(reader, scenario, change, node) &&
-           append(reader, &event->changes, change, mark);
+           append(reader, &event->changes, change, location);
 }
 
 /* A nested mapping continues the dotted path, so that an override can add to an event's `set`. */
@@ -216,7 +218,7 @@ static bool read_entries(covey_reader *reader, covey_binding binding, const char
 {
     for (const covey_node *entry = mapping->first; entry; entry = entry->next) {
         if (strlen(prefix) + strlen(entry->key) > MAX_PATH_LENGTH)
-            return COVEY_REFUSE(reader, entry->key_mark,
+            return COVEY_REFUSE(reader, entry->key_location,
                                 "no key is this long; write one such as groups.NAME.max_speed");
         bool is_nested = entry->kind == COVEY_MAPPING && entry->count > 0;
         const char *path =

@@ -172,7 +172,7 @@ static bool add_id(covey_reader *reader, covey_hash_map *ids, covey_csv_cell gro
     uint64_t digest = XXH3_64bits_withSeed(id.text, id.length, seed);
     digest += !digest; /* A key must not be 0. */
     size_t count = ids->count;
-    if (!covey_hash_map_insert(ids, (covey_hash_shape){1, sizeof digest}, &reader->store->allocator,
+    if (!covey_hash_map_insert(ids, (covey_hash_shape){1, sizeof digest}, &reader->arena->allocator,
                                &digest))
         return covey_reader_out_of_memory(reader);
     *is_repeat = ids->count == count;
@@ -199,7 +199,7 @@ static bool choose_columns(file_info *info)
             pass.csv.failed =
                 !add_id(pass.csv.reader, &ids, pass.cells[GROUP], pass.cells[id], &repeats);
     }
-    covey_hash_map_clear(&ids, &pass.csv.reader->store->allocator);
+    covey_hash_map_clear(&ids, &pass.csv.reader->arena->allocator);
     info->frame_column = varies && repeats ? frame : NO_COLUMN;
     return !pass.csv.failed;
 }
@@ -625,7 +625,7 @@ static bool allocate_boids(covey_reader *reader, const covey_scenario *scenario,
         size_t own = start_group->tick == info->tick ? start_group->rows : 0;
         start_group->group->count = 0;
         start_group->group->boids =
-            covey_allocate_zeroed(&reader->store->allocator, info->goes_by_name ? own : info->rows,
+            covey_allocate_zeroed(&reader->arena->allocator, info->goes_by_name ? own : info->rows,
                                   covey_boid_size(&scenario->space));
         if (!start_group->group->boids)
             return covey_reader_out_of_memory(reader);
@@ -658,7 +658,7 @@ static bool read_boids(const covey_scenario *scenario, file_info *info, covey_ha
 static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t first)
 {
     const char *path = scenario->groups[first].start;
-    const covey_location *named_at = &covey_given(scenario->groups[first].node, "start")->mark;
+    const covey_location *named_at = &covey_given(scenario->groups[first].node, "start")->location;
     file_info info = {0};
     for (uint32_t i = first; i < scenario->group_count; i++)
         if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
@@ -669,7 +669,7 @@ static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t f
     bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_START_MEBIBYTES, named_at) &&
                    open_file(reader, &source, &info) && scan_file(&info) &&
                    allocate_boids(reader, scenario, &info) && read_boids(scenario, &info, &ids);
-    covey_hash_map_clear(&ids, &reader->store->allocator);
+    covey_hash_map_clear(&ids, &reader->arena->allocator);
     covey_source_clear(reader, &source);
     return is_read;
 }

@@ -427,7 +427,7 @@ static covey_status read_table(void *task, covey_error *error)
 {
     covey_cases *cases = task;
     covey_error cause = {0};
-    covey_reader reader = {.store = &cases->arena, .error = &cause};
+    covey_reader reader = {.arena = &cases->arena, .error = &cause};
     covey_source source = {.what = cases->are_results ? "the results" : "the cases"};
     covey_csv csv;
     bool is_read = covey_source_read(&reader, &source, cases->path, MAX_MEBIBYTES, NULL) &&

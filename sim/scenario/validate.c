@@ -63,10 +63,10 @@ static const covey_node *world_size(const check *check)
 /* Returns the value, or the item of it, that an override set. Returns NULL if there is none. */
 static const covey_node *overridden(const covey_node *node)
 {
-    if (!node || node->mark.line == 0)
+    if (!node || node->location.line == 0)
         return node;
     const covey_node *item = node->first;
-    while (item && item->mark.line)
+    while (item && item->location.line)
         item = item->next;
     return item;
 }
@@ -85,7 +85,7 @@ static covey_location error_location(const check *check, const covey_node *first
 {
     const covey_node *culprit = check->cause ? covey_likelier_mistake(check->cause, NULL)
                                              : covey_likelier_mistake(first, second);
-    return culprit ? culprit->mark : check->group->node->key_mark;
+    return culprit ? culprit->location : check->group->node->key_location;
 }
 
 /* Returns text such as "radius 10", or "the default radius 10". */

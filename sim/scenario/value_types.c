@@ -9,8 +9,8 @@
 #include <strings.h>
 
 #include "runtime/base/os_file.h"
-#include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
+#include "sim/io/reader.h"
 
 /* ---- Ranges ---- */
 
@@ -142,7 +142,7 @@ static bool read_numbers(covey_reader *reader, covey_binding binding, const cove
 {
     size_t axes = (size_t)binding.scenario->space.axes, count = each * axes;
     if (node->kind == COVEY_LIST && node->count == each * (axes == 3 ? 2 : 3))
-        return COVEY_REFUSE(reader, node->mark,
+        return COVEY_REFUSE(reader, node->location,
                             "%s has %zu numbers, but world.size makes this a %zu-D world; give %zu",
                             binding.key->name, node->count, axes, count);
     if (node->kind != COVEY_LIST || node->count != count)
@@ -220,7 +220,7 @@ static bool read_choice(covey_reader *reader, covey_binding binding, const covey
     }
     if (!suggestion.nearest)
         return covey_refuse_value(reader, key, node);
-    return COVEY_REFUSE(reader, node->mark, "%s cannot be %s; %s", key->name,
+    return COVEY_REFUSE(reader, node->location, "%s cannot be %s; %s", key->name,
                         covey_quote(node->text).text, covey_suggestion_text(&suggestion).text);
 }
 

@@ -36,13 +36,13 @@ static bool read_rectangle(covey_reader *reader, const covey_key *key, const cov
     return true;
 }
 
-static bool check_on_map(covey_reader *reader, const char *name, covey_location mark,
+static bool check_on_map(covey_reader *reader, const char *name, covey_location location,
                          covey_rectangle cells, const uint32_t sides[COVEY_AXES])
 {
     const uint32_t corner[] = {cells.x, cells.y}, size[] = {cells.width, cells.height};
     for (int axis = 0; axis < COVEY_AXES; axis++)
         if ((uint64_t)corner[axis] + size[axis] > sides[axis])
-            return COVEY_REFUSE(reader, mark,
+            return COVEY_REFUSE(reader, location,
                                 "%s runs off the map: it has %u cells from %c = %u, but the map is "
                                 "%u by %u; it is a corner and a size, [x, y, width, height]",
                                 name, size[axis], "xy"[axis], corner[axis], sides[0], sides[1]);
@@ -59,8 +59,8 @@ static bool read_cells(covey_reader *reader, covey_binding binding, const covey_
     covey_rectangle *cells = covey_binding_field(binding);
     const covey_map *map = binding.scenario->map;
     return read_rectangle(reader, binding.key, node, cells) &&
-           check_on_map(reader, binding.key->name, covey_likelier_mistake(node, NULL)->mark, *cells,
-                        (const uint32_t[]){map->width, map->height});
+           check_on_map(reader, binding.key->name, covey_likelier_mistake(node, NULL)->location,
+                        *cells, (const uint32_t[]){map->width, map->height});
 }
 
 static void write_cells(covey_emitter *writer, covey_binding binding)
@@ -78,8 +78,8 @@ static bool read_walls(covey_reader *reader, covey_binding binding, const covey_
 {
     if (node->kind != COVEY_LIST)
         return covey_refuse_value(reader, binding.key, node);
-    if (node->first && node->first->kind == COVEY_SCALAR && node->first->mark.line)
-        return COVEY_REFUSE(reader, node->first->mark,
+    if (node->first && node->first->kind == COVEY_SCALAR && node->first->location.line)
+        return COVEY_REFUSE(reader, node->first->location,
                             "walls is a list of rectangles, so even one needs two pairs of "
                             "brackets, as in [[40, 0, 1, 18]]");
     covey_rectangle *walls = covey_reader_alloc(reader, node->count * sizeof *walls);
@@ -121,11 +121,11 @@ static bool is_near(double size, double wanted)
 }
 
 /* Returns where to report a wrong size. The size cannot be wrong if neither key was given. */
-static covey_location size_mark(const covey_node *world)
+static covey_location size_location(const covey_node *world)
 {
     const covey_node *culprit =
         covey_likelier_mistake(covey_given(world, "size"), covey_given(world, "cell_size"));
-    return (culprit ? culprit : world)->mark;
+    return (culprit ? culprit : world)->location;
 }
 
 static bool count_cells(covey_reader *reader, const covey_node *world,
@@ -134,12 +134,12 @@ static bool count_cells(covey_reader *reader, const covey_node *world,
     for (int axis = 0; axis < COVEY_AXES; axis++) {
         double size = scenario->size[axis], cell = scenario->cell_size, cells = round(size / cell);
         if (cells > COVEY_MAX_MAP_SIDE)
-            return COVEY_REFUSE(reader, size_mark(world),
+            return COVEY_REFUSE(reader, size_location(world),
                                 "the map would be too large: a side of %.12g is %.0f cells of "
                                 "%.12g, and the limit is %d; raise cell_size, or lower size",
                                 size, cells, cell, COVEY_MAX_MAP_SIDE);
         if (!is_near(size, cells * cell))
-            return COVEY_REFUSE(reader, size_mark(world),
+            return COVEY_REFUSE(reader, size_location(world),
                                 "a world with walls is a whole number of cells, but a side of "
                                 "%.12g is %.6g cells of %.12g; make it %.12g, or change cell_size",
                                 size, size / cell, cell, fmax(cells, 1) * cell);
@@ -153,13 +153,13 @@ static bool check_size(covey_reader *reader, const covey_node *world,
 {
     double cell = scenario->cell_size, width = sides[0] * cell, height = sides[1] * cell;
     if (fmax(width, height) > COVEY_MAX_LENGTH)
-        return COVEY_REFUSE(reader, size_mark(world),
+        return COVEY_REFUSE(reader, size_location(world),
                             "the map's %u by %u cells of %.12g make a world too large; keep each "
                             "side within %g, by lowering cell_size",
                             sides[0], sides[1], cell, COVEY_MAX_LENGTH);
     return !covey_given(world, "size") ||
            (is_near(scenario->size[0], width) && is_near(scenario->size[1], height)) ||
-           COVEY_REFUSE(reader, size_mark(world),
+           COVEY_REFUSE(reader, size_location(world),
                         "size is [%.12g, %.12g], but the map's %u by %u cells of %.12g make it "
                         "[%.12g, %.12g]; remove size, or change cell_size",
                         scenario->size[0], scenario->size[1], sides[0], sides[1], cell, width,
@@ -171,11 +171,11 @@ static bool check_size(covey_reader *reader, const covey_node *world,
 static bool read_map(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                      uint32_t sides[COVEY_AXES])
 {
-    const covey_allocator *allocator = &reader->store->allocator;
+    const covey_allocator *allocator = &reader->arena->allocator;
     const covey_map_options options = covey_map_options_of(scenario);
     covey_map_grid grid;
-    bool is_read = covey_map_grid_read(reader, scenario->map_path, &covey_given(world, "map")->mark,
-                                       &options, &grid, NULL);
+    bool is_read = covey_map_grid_read(reader, scenario->map_path,
+                                       &covey_given(world, "map")->location, &options, &grid, NULL);
     scenario->map = is_read ? covey_map_new(allocator, grid.width, grid.height, grid.cells) : NULL;
     covey_release(allocator, grid.cells);
     if (grid.cell_size > 0 && !covey_given(world, "cell_size")) {
@@ -196,11 +196,11 @@ static bool check_walls(covey_reader *reader, const covey_node *world,
     for (size_t i = 0; item && scenario->walls && i < scenario->wall_count;
          i++, item = item->next) {
         const covey_node *culprit = covey_likelier_mistake(item, covey_given(world, "size"));
-        if (!check_on_map(reader, "this wall", culprit->mark, scenario->walls[i], sides))
+        if (!check_on_map(reader, "this wall", culprit->location, scenario->walls[i], sides))
             return false;
         cells += (uint64_t)scenario->walls[i].width * scenario->walls[i].height;
         if (cells > MAX_WALL_CELLS)
-            return COVEY_REFUSE(reader, item->mark,
+            return COVEY_REFUSE(reader, item->location,
                                 "the walls cover the map many times over; the limit is %d cells "
                                 "in all, and a wall is [x, y, width, height]",
                                 MAX_WALL_CELLS);
@@ -219,7 +219,7 @@ static void draw_wall(uint8_t *cells, size_t width, covey_rectangle wall)
 static bool draw_map(covey_reader *reader, covey_scenario *scenario, uint32_t width,
                      uint32_t height)
 {
-    const covey_allocator *allocator = &reader->store->allocator;
+    const covey_allocator *allocator = &reader->arena->allocator;
     uint8_t *cells = covey_allocate(allocator, height, width);
     if (!cells)
         return covey_reader_out_of_memory(reader);
@@ -261,7 +261,7 @@ static bool check_edges(covey_reader *reader, const covey_node *world,
     const char *cause = scenario->map_path ? "world.map"
                         : scenario->walls  ? "world.walls"
                                            : "a block, open or cost in events";
-    return COVEY_REFUSE(reader, edges->mark,
+    return COVEY_REFUSE(reader, edges->location,
                         "world.edges is %s, but %s gives the world a map, whose edges are walls; "
                         "set edges to bounce, or do without the map",
                         covey_quote(edges->text).text, cause);
@@ -274,7 +274,7 @@ bool covey_finish_world(covey_reader *reader, const covey_node *world, covey_sce
     bool has_map = scenario->map_path || scenario->walls ||
                    covey_events_edit_map(covey_given(scenario->root, "events"));
     if (has_map && scenario->space.axes == 3)
-        return COVEY_REFUSE(reader, size_mark(world),
+        return COVEY_REFUSE(reader, size_location(world),
                             "a 3-D world cannot have a map, walls or events that edit them; give "
                             "size two numbers, or remove those");
     if (has_map && !(check_edges(reader, world, scenario) && make_map(reader, world, scenario)))
@@ -317,7 +317,7 @@ bool covey_has_open_cell(const covey_map *map, covey_rectangle cells)
 static bool read_gate(covey_reader *reader, const covey_node *node, covey_gate *gate)
 {
     if (!covey_is_valid_name(node->key))
-        return COVEY_REFUSE(reader, node->key_mark,
+        return COVEY_REFUSE(reader, node->key_location,
                             "%s cannot name a gate; use 1 to %d bytes of printable text",
                             covey_quote(node->key).text, COVEY_MAX_NAME_BYTES);
     gate->name = node->key;
@@ -326,7 +326,7 @@ static bool read_gate(covey_reader *reader, const covey_node *node, covey_gate *
     for (int i = 0; i < GATE_NUMBERS && !wrong; i++, item = item->next)
         if (!covey_number_read(item->text, &gate->ends[i / COVEY_AXES][i % COVEY_AXES]))
             wrong = item;
-    return !wrong || COVEY_REFUSE(reader, wrong->mark,
+    return !wrong || COVEY_REFUSE(reader, wrong->location,
                                   "the gate %s must be its two ends, [x1, y1, x2, y2], not %s",
                                   covey_quote(node->key).text, covey_node_describe(wrong).text);
 }
@@ -370,7 +370,7 @@ static covey_short_string describe_gates(const covey_key *key)
 const covey_key_type covey_gates_type = {read_gates, write_gates, .describe = describe_gates};
 
 static bool check_gate(covey_reader *reader, const covey_space *space, covey_gate *gate,
-                       covey_location mark)
+                       covey_location location)
 {
     for (int i = 0; i < GATE_NUMBERS; i++) {
         int axis = i % COVEY_AXES;
@@ -378,7 +378,7 @@ static bool check_gate(covey_reader *reader, const covey_space *space, covey_gat
         double high = space->edges == COVEY_OPEN ? space->high[axis] : space->size[axis];
         double snapped = covey_space_snap(space, *end);
         if (!(snapped >= space->low[axis] && snapped <= high))
-            return COVEY_REFUSE(reader, mark,
+            return COVEY_REFUSE(reader, location,
                                 "the gate %s is outside the world: %s is %.12g, but must be from "
                                 "%.12g to %.12g",
                                 covey_quote(gate->name).text, axis ? "y" : "x", *end,
@@ -389,7 +389,7 @@ static bool check_gate(covey_reader *reader, const covey_space *space, covey_gat
         if (covey_space_quanta(space, gate->ends[0][axis]) !=
             covey_space_quanta(space, gate->ends[1][axis]))
             return true;
-    return COVEY_REFUSE(reader, mark,
+    return COVEY_REFUSE(reader, location,
                         "the gate %s has no length; give its two ends, as in [40, 18, 40, 22]",
                         covey_quote(gate->name).text);
 }
@@ -399,7 +399,8 @@ bool covey_check_gates(covey_reader *reader, covey_scenario *scenario)
     const covey_node *gates = covey_node_find(covey_node_find(scenario->root, "world"), "gates");
     for (covey_gate *gate = scenario->gates; gate && gate < scenario->gates + scenario->gate_count;
          gate++)
-        if (!check_gate(reader, &scenario->space, gate, covey_node_find(gates, gate->name)->mark))
+        if (!check_gate(reader, &scenario->space, gate,
+                        covey_node_find(gates, gate->name)->location))
             return false;
     return true;
 }
@@ -409,7 +410,7 @@ bool covey_check_gates(covey_reader *reader, covey_scenario *scenario)
 static bool check_has_map(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     return binding.scenario->map_path ||
-           COVEY_REFUSE(reader, node->mark,
+           COVEY_REFUSE(reader, node->location,
                         "%s says how to read a map file, but the world has no map; add one, or "
                         "remove %s",
                         binding.key->name, binding.key->name);

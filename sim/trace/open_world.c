@@ -113,7 +113,7 @@ static covey_status open_scenario(const opener *self, covey_world **world,
     covey_status status = covey_world_open_source(world, origin, &options, error);
     if (status != COVEY_OK)
         return status;
-    covey_reader reader = {.store = &(*world)->arena, .error = &(*world)->error};
+    covey_reader reader = {.arena = &(*world)->arena, .error = &(*world)->error};
     (*world)->trace_path = covey_reader_format(&reader, "%s", facts->path);
     if (!(*world)->trace_path)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
@@ -237,7 +237,7 @@ static bool is_listed(const past_events *past, uint64_t digest)
 static covey_status refuse(const covey_event *event, uint64_t tick, covey_error *error)
 {
     covey_error refusal;
-    covey_reader_set_error(&(covey_reader){.error = &refusal}, event->node->mark,
+    covey_reader_set_error(&(covey_reader){.error = &refusal}, event->node->location,
                            "this event is at tick %" PRIu64
                            ", which is past, as the run goes on from tick "
                            "%" PRIu64 "; give it a later tick, or resume from an earlier one",
@@ -320,7 +320,7 @@ static bool add_direct_overrides(branch *branch, const opener *self)
 static bool add_set_event(branch *branch, const covey_options *options)
 {
     covey_error error;
-    covey_reader reader = {.store = &branch->arena, .error = &error};
+    covey_reader reader = {.arena = &branch->arena, .error = &error};
     branch->overrides[branch->count++] = covey_reader_format(&reader, "events.%zu.at=%" PRIu64,
                                                              branch->event_count, branch->tick + 1);
     for (size_t i = 0; i < options->override_count && branch->overrides[branch->count - 1]; i++)

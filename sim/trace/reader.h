@@ -4,7 +4,7 @@
 
 #include <covey/covey.h>
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 #include "sim/trace/format.h"
 #include "sim/trace/mcap/reader.h"
 

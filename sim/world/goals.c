@@ -142,10 +142,10 @@ covey_status covey_move_own_goal(covey_world *world, const covey_pending_boid *b
 
 /* ---- The groups' goals ---- */
 
-/* A copy of the flocking's options. Goals that have been moved are kept in `store`. */
+/* A copy of the flocking's options. Goals that have been moved are kept in `arena`. */
 typedef struct options_copy {
     covey_world *world;
-    covey_read_arena store;
+    covey_read_arena arena;
     covey_flocking_options options;
     covey_group_options *groups;
     bool has_moved;
@@ -156,7 +156,7 @@ static covey_status copy_options(options_copy *copy, covey_world *world,
 {
     *copy = (options_copy){world, {.allocator = world->allocator}, .options = *options};
     const size_t size = options->group_count * sizeof *copy->groups;
-    copy->groups = covey_read_arena_alloc(&copy->store, size);
+    copy->groups = covey_read_arena_alloc(&copy->arena, size);
     if (!copy->groups)
         return covey_world_out_of_memory(world);
     copy->options.groups = memcpy(copy->groups, options->groups, size);
@@ -206,7 +206,7 @@ static covey_status move_goals_of(options_copy *copy, uint32_t index, goal_selec
     if (!map)
         return status;
     const size_t size = group->goal_count * COVEY_AXES * sizeof(double);
-    double *goals = covey_read_arena_alloc(&copy->store, size);
+    double *goals = covey_read_arena_alloc(&copy->arena, size);
     if (!goals)
         return covey_world_out_of_memory(world);
     group->goals = memcpy(goals, group->goals, size);
@@ -242,7 +242,7 @@ covey_status covey_change_with_usable_goals(covey_world *world,
     if (status == COVEY_OK)
         status = covey_world_runtime_status(world,
                                             covey_flocking_change(world->flocking, &copy.options));
-    covey_read_arena_clear(&copy.store);
+    covey_read_arena_clear(&copy.arena);
     return status;
 }
 
@@ -255,7 +255,7 @@ covey_status covey_move_initial_goals(covey_world *world)
     if (status == COVEY_OK && copy.has_moved)
         status = covey_world_runtime_status(world,
                                             covey_flocking_change(world->flocking, &copy.options));
-    covey_read_arena_clear(&copy.store);
+    covey_read_arena_clear(&copy.arena);
     return status;
 }
 

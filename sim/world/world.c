@@ -148,7 +148,7 @@ static covey_status copy_plugin_list(covey_world *world, const covey_options *op
 {
     if (!options->plugin_count)
         return COVEY_OK;
-    covey_reader reader = {.store = &world->arena, .error = &world->error};
+    covey_reader reader = {.arena = &world->arena, .error = &world->error};
     world->plugins = covey_reader_alloc(&reader, options->plugin_count * sizeof *world->plugins);
     for (size_t i = 0; world->plugins && i < options->plugin_count; i++) {
         const char *name = covey_reader_format(&reader, "%s", options->plugins[i].name);

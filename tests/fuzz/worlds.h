@@ -3,7 +3,7 @@
 #ifndef COVEY_TESTS_FUZZ_WORLDS_H
 #define COVEY_TESTS_FUZZ_WORLDS_H
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 #include "tests/fuzz/fuzz.h"
 
 #define WORLD_COUNT 6

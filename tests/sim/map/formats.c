@@ -27,7 +27,7 @@ static covey_status parse_map(covey_map **map, const char *name, const unsigned 
 {
     covey_error failure = {0};
     covey_read_arena arena = {.allocator = allocator ? *allocator : (covey_allocator){0}};
-    covey_reader reader = {.store = &arena, .error = &failure};
+    covey_reader reader = {.arena = &arena, .error = &failure};
     covey_map_grid grid = {0};
     *map = NULL;
     if (covey_map_grid_parse(&(covey_map_request){.reader = &reader}, name, (const char *)bytes,

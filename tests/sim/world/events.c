@@ -200,8 +200,8 @@ START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_
         event->every = draw_below(&seed, 12);
         event->until = event->every % 2 ? event->at + draw_below(&seed, 30) : 0;
     }
-    covey_read_arena store = {0};
-    covey_reader reader = {.store = &store, .error = &(covey_error){0}};
+    covey_read_arena arena = {0};
+    covey_reader reader = {.arena = &arena, .error = &(covey_error){0}};
     covey_schedule schedule;
     ck_assert(covey_schedule_init(&reader, &schedule, events, count, UINT32_MAX));
     for (uint64_t asked = 0, tick = 1; asked < 100; asked++) {
@@ -215,7 +215,7 @@ START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_
         ck_assert(is_right && !covey_event_cursor_next(&cursor));
         ck_assert((covey_schedule_next(&schedule, tick - 1) == tick) == has_any);
     }
-    covey_read_arena_clear(&store);
+    covey_read_arena_clear(&arena);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
 /* Sets a reader's error, and allocates from its arena. */
-#include "sim/io/diagnostics.h"
+#include "sim/io/reader.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -25,7 +25,7 @@ void covey_reader_set_error(covey_reader *reader, covey_location location, const
 
 void *covey_reader_alloc(covey_reader *reader, size_t size)
 {
-    void *block = covey_read_arena_alloc(reader->store, size);
+    void *block = covey_read_arena_alloc(reader->arena, size);
     if (!block)
         covey_reader_out_of_memory(reader);
     return block;

@@ -2,8 +2,8 @@
  * the error with which it refuses bad input.
  *
  * A function that takes a covey_reader returns false or NULL once it has set the reader's error. */
-#ifndef COVEY_SIM_IO_DIAGNOSTICS_H
-#define COVEY_SIM_IO_DIAGNOSTICS_H
+#ifndef COVEY_SIM_IO_READER_H
+#define COVEY_SIM_IO_READER_H
 
 #include <covey/base.h>
 
@@ -27,7 +27,7 @@ typedef struct covey_input_file {
 } covey_input_file;
 
 typedef struct covey_reader {
-    covey_read_arena *store;
+    covey_read_arena *arena;
     covey_error *error;               /* never NULL */
     covey_input_file *inputs;         /* the files that have been read, in order */
     bool keeps_bytes;                 /* each input keeps a copy of its bytes, for a trace */
