@@ -1,8 +1,8 @@
 /* A* over single steps. The heuristic, and the functions that pop a cell from the open list and
  * relax its neighbours, are in search.h, because jump point search shares them.
  *
- * Two routes into one cell differ in cost by no more than a few steps, so the
- * low 32 bits of their costs compare correctly however long the path is. */
+ * Two routes into one cell differ in cost by no more than a few steps, so the low 32 bits of their
+ * costs compare correctly however long the path is. */
 #include "actors/path/search.h"
 
 #define SIDE COVEY_CHUNK_SIDE
