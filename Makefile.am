@@ -89,13 +89,8 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/autotools/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export COVEY='$(abs_builddir)/covey' COVEY_SOURCE='$(abs_srcdir)' \
     COVEY_BUILD='$(abs_builddir)';
 
-# Built by scripts/bench.
-EXTRA_PROGRAMS = tests/bench/flood_times
-tests_bench_flood_times_SOURCES = tests/bench/flood_times.c
-tests_bench_flood_times_LDADD = libcovey.la
-tests_bench_flood_times_LDFLAGS = -static
-
 include $(srcdir)/examples/examples.am
+include $(srcdir)/tests/bench/bench.am
 
 EXTRA_DIST = \
     sim/cli/view/embed $(page_sources) \

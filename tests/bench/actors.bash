@@ -7,10 +7,10 @@ rivals=('caf 1 stealing' 'erlang 1' 'erlang 2' 'caf 1 sharing' 'caf 2 stealing' 
 
 build_rivals() {
     need_packages erlang-base libcaf-dev g++
-    make -s -C "$folder" tests/bench/actor_times tests/bench/idle_times >/dev/null
-    erlc -o "$folder" tests/bench/actors.erl
-    [[ $folder/actors_caf -nt tests/bench/actors_caf.cpp ]] ||
-        "${CXX:-c++}" -std=c++17 -O2 -DNDEBUG tests/bench/actors_caf.cpp -lcaf_core -pthread \
+    make -s -C "$folder" tests/bench/programs/actor_times tests/bench/programs/idle_times >/dev/null
+    erlc -o "$folder" tests/bench/yardsticks/actors.erl
+    [[ $folder/actors_caf -nt tests/bench/yardsticks/actors_caf.cpp ]] ||
+        "${CXX:-c++}" -std=c++17 -O2 -DNDEBUG tests/bench/yardsticks/actors_caf.cpp -lcaf_core -pthread \
             -o "$folder/actors_caf"
 }
 
@@ -46,7 +46,7 @@ choose_rival() {
 }
 
 time_actors() {
-    timed "$folder/tests/bench/actor_times" "$@"
+    timed "$folder/tests/bench/programs/actor_times" "$@"
 }
 
 # measure_workload WORKLOAD MILLIONS FACTOR. In `report`, `flat` is the rival.
@@ -89,7 +89,7 @@ measure_idleness() {
     local turn
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
-        timed "$folder/tests/bench/idle_times" tests/bench/speed-1k.yaml 2
+        timed "$folder/tests/bench/programs/idle_times" tests/bench/speed-1k.yaml 2
         echo "$(field same_kind) $(field boids)" >>"$scratch/turns"
     done
     echo "A tick with a million idle actors / without them"
@@ -107,7 +107,7 @@ time_work() {
         timed "$covey" run "tests/bench/$1.yaml" --ticks "${ticks[$1]}" --threads "$2" --json "${@:3}"
         taken=$(field seconds)
     else
-        taken=$(for try in 1 2 3; do "$folder/tests/bench/actor_times" "$1" "$2"; done |
+        taken=$(for try in 1 2 3; do "$folder/tests/bench/programs/actor_times" "$1" "$2"; done |
             awk -v name="$1" '$1 == name && (!best || $2 < best) { best = $2 } END { print best }')
     fi
 }

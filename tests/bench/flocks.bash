@@ -52,8 +52,8 @@ measure_flock() {
 bench_flocks() {
     local schedulers
     need_packages erlang-base
-    erlc -o "$folder" tests/bench/boids.erl
-    "${CC:-cc}" -O3 -march=native -fno-math-errno tests/bench/flat_boids.c -lm -o "$folder/flat_boids"
+    erlc -o "$folder" tests/bench/yardsticks/boids.erl
+    "${CC:-cc}" -O3 -march=native -fno-math-errno tests/bench/yardsticks/flat_boids.c -lm -o "$folder/flat_boids"
     measure_flock speed-100k flat_boids time_flat_boids
     report "2 threads / flat_boids" "two / flat" "<= 0.8"
     report "1 thread / 2 threads" "one / two" ">= 1.8"

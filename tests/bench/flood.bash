@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with scripts/bench
 # Sourced by scripts/bench. `bench_fields MAPS_FOLDER` times `covey field` on Berlin_2_1024.map in that
-# folder, and with tests/bench/flood_times.c, the repairs for a far door and a field of 768 cells.
+# folder, and with tests/bench/programs/flood_times.c, the repairs for a far door and a field of 768 cells.
 
 flood_x=798 flood_y=21
 
@@ -37,7 +37,7 @@ measure_repairs() {
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
         time_field "$1" 2
-        timed "$folder/tests/bench/flood_times" "$1" "$flood_x" "$flood_y" 2
+        timed "$folder/tests/bench/programs/flood_times" "$1" "$flood_x" "$flood_y" 2
         echo "$(field close_ms) $(field open_ms) $milliseconds $(field small_us)" \
             "$(field flood_ms)" >>"$scratch/turns"
     done
@@ -58,7 +58,7 @@ bench_fields() {
         return
     fi
     build_plain_search
-    make -s -C "$folder" tests/bench/flood_times >/dev/null
+    make -s -C "$folder" tests/bench/programs/flood_times >/dev/null
     echo "The field of ${map##*/} from ($flood_x, $flood_y)"
     measure_field "$map"
     measure_repairs "$map"

@@ -1,14 +1,14 @@
 # shellcheck shell=bash disable=SC2154 # variables are shared with scripts/bench
-# Sourced by scripts/bench. `bench_rollback` times a game's calls with tests/bench/rollback_times.c.
+# Sourced by scripts/bench. `bench_rollback` times a game's calls with tests/bench/programs/rollback_times.c.
 
 bench_rollback() {
     local turn threads
-    make -s -C "$folder" tests/bench/rollback_times >/dev/null
+    make -s -C "$folder" tests/bench/programs/rollback_times >/dev/null
     for threads in 1 2; do
         echo "A game of 5,000 boids on a map of 256 by 256, with --threads $threads"
         : >"$scratch/turns"
         for ((turn = 0; turn < repeats; turn++)); do
-            timed "$folder/tests/bench/rollback_times" "$threads"
+            timed "$folder/tests/bench/programs/rollback_times" "$threads"
             echo "$(field rollback_ms) $(field edited_rollback_ms) $(field restore_ms)" \
                 "$(field snapshot_ms) $(field circles_ms) $(field wall_ms)" >>"$scratch/turns"
         done

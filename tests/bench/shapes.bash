@@ -7,14 +7,14 @@ measure_shape() {
     local turn one two peak
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
-        time_covey "shape-$1" 1 --ticks "$2"
+        time_covey "shapes/$1" 1 --ticks "$2"
         one=$nanoseconds
-        time_covey "shape-$1" 2 --ticks "$2"
+        time_covey "shapes/$1" 2 --ticks "$2"
         two=$nanoseconds peak=$(calculate "$megabytes * 1e6 / $(field boids)")
         time_covey speed-100k 2 --ticks "$2"
         echo "$one $two $nanoseconds $peak" >>"$scratch/turns"
     done
-    echo "shape-$1.yaml, $2 ticks"
+    echo "shapes/$1.yaml, $2 ticks"
     warn_if_busy
     report "covey on 2 threads, ns a boid-step" two
     report "1 thread / 2 threads" "one / two" ">= 1.5"

@@ -8,7 +8,7 @@
 
 #include <caf/all.hpp>
 
-#include "bench.h"
+#include "../programs/bench.h"
 
 using namespace caf;
 

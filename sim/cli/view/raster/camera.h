@@ -1,5 +1,6 @@
 /* Projects the world onto a canvas. A 2-D world is flat, with y downwards, and a 3-D world is in
- * perspective, with z upwards. The view is the one that a page starts with, in web/camera.js. */
+ * perspective, with z upwards. The view is the one that a page starts with, in web/draw/camera.js.
+ */
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_CAMERA_H
 #define COVEY_SIM_CLI_VIEW_RASTER_CAMERA_H
 

@@ -1,5 +1,5 @@
 /* A map and a field over it, sampled down to a size that can be shown. Pictures draw it here, and
- * pages draw it in web/map_image.js. */
+ * pages draw it in web/draw/map_image.js. */
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_MAP_IMAGE_H
 #define COVEY_SIM_CLI_VIEW_RASTER_MAP_IMAGE_H
 

@@ -193,7 +193,8 @@ static void draw_gates_and_goals(renderer *renderer)
 
 /* ---- The boids ----
  *
- * These are drawn as web/boids.js draws them on a page: first the trails, and then the darts. */
+ * These are drawn as web/draw/boids.js draws them on a page: first the trails, and then the boids.
+ */
 
 #define SHORTEST_DART 4
 

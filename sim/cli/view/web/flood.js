@@ -1,5 +1,5 @@
 // The page for `covey field`, which plays the flood as it spread.
-import { Camera } from './camera.js';
+import { Camera } from './draw/camera.js';
 import { inflateLayer } from './data.js';
 import {
   addCard,
@@ -11,12 +11,12 @@ import {
   fillList,
   legendEntry,
 } from './dom.js';
-import { MapImage, UNREACHED, cellPixels, distanceIn, drawGoal } from './map_image.js';
+import { MapImage, UNREACHED, cellPixels, distanceIn, drawGoal } from './draw/map_image.js';
 import { bindKeys } from './keyboard.js';
 import { formatCount, formatNumber } from './numbers.js';
 import { Player } from './player.js';
-import { traceLine } from './overlays.js';
-import { Canvas } from './canvas.js';
+import { traceLine } from './draw/overlays.js';
+import { Canvas } from './draw/canvas.js';
 import { blend, pixelOf, rampOf } from './theme.js';
 /** @import {Flood} from './data.js' */
 /** @import {Theme} from './theme.js' */

@@ -1,5 +1,5 @@
 // Draws a chart for each metric that changes, with the playhead on it.
-import { Plot, scaleOver } from './chart.js';
+import { Plot, scaleOver } from './draw/chart.js';
 import { addCard, configure, element, svgElement } from './dom.js';
 import { distinct, formatNumber, lastUpTo, rangeOf, vary } from './numbers.js';
 /** @import {Run, Series} from './data.js' */

@@ -1,17 +1,17 @@
 // The page for a run of a scenario or a trace.
-import { Camera } from './camera.js';
+import { Camera } from './draw/camera.js';
 import { proportions } from './data.js';
 import { addMenu, addSwitch, byId, cycleMenu, legendEntry } from './dom.js';
 import { Frames } from './frames.js';
-import { MapImage, drawGoal } from './map_image.js';
+import { MapImage, drawGoal } from './draw/map_image.js';
 import { bindKeys } from './keyboard.js';
-import { Boids } from './boids.js';
+import { Boids } from './draw/boids.js';
 import { addMetrics } from './metrics.js';
 import { clamp, formatNumber, lastUpTo } from './numbers.js';
 import { Player } from './player.js';
-import { drawEdges, drawGates, drawGrid } from './overlays.js';
+import { drawEdges, drawGates, drawGrid } from './draw/overlays.js';
 import { BoidSelection } from './selection.js';
-import { Canvas } from './canvas.js';
+import { Canvas } from './draw/canvas.js';
 import { addTraffic } from './traffic.js';
 /** @import {Run} from './data.js' */
 /** @import {Theme} from './theme.js' */

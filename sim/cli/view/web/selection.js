@@ -4,11 +4,11 @@ import { addCard, element, fillList } from './dom.js';
 import { indexInRoster } from './frames.js';
 import { addKeyHelp, bindKeys } from './keyboard.js';
 import { formatCount, formatNumber, lastUpTo } from './numbers.js';
-import { traceLine } from './overlays.js';
+import { traceLine } from './draw/overlays.js';
 /** @import {Colours, Rules} from './data.js' */
 /** @import {BoidFrame, Frames} from './frames.js' */
-/** @import {MapImage} from './map_image.js' */
-/** @import {Canvas} from './canvas.js' */
+/** @import {MapImage} from './draw/map_image.js' */
+/** @import {Canvas} from './draw/canvas.js' */
 
 const MAX_PAST = 400; // frames
 const MAX_DECODED = 3e6; // the most boids to decode, over all of those frames

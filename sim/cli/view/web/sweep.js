@@ -1,9 +1,9 @@
 // The page for a sweep, which plots each metric against one varied key, with a line for each value
 // of another.
-import { Plot, scaleOver } from './chart.js';
+import { Plot, scaleOver } from './draw/chart.js';
 import { addMenu, byId, element, legendEntry, svgElement } from './dom.js';
 import { distinct, formatCount, formatNumber, rangeOf, vary } from './numbers.js';
-/** @import {Scale} from './chart.js' */
+/** @import {Scale} from './draw/chart.js' */
 /** @import {Case, Sweep} from './data.js' */
 /** @import {Theme} from './theme.js' */
 

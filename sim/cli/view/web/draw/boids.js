@@ -1,11 +1,11 @@
 // Draws the boids as darts with trails, or as specks if there are too many for that.
 // raster/render.c does the same for pictures.
-import { proportions } from './data.js';
-import { clamp } from './numbers.js';
-import { cssOf, pixelOf, rampOf } from './theme.js';
-/** @import {BoidFrame, Frames} from './frames.js' */
+import { proportions } from '../data.js';
+import { clamp } from '../numbers.js';
+import { cssOf, pixelOf, rampOf } from '../theme.js';
+/** @import {BoidFrame, Frames} from '../frames.js' */
 /** @import {Canvas} from './canvas.js' */
-/** @import {Colours} from './data.js' */
+/** @import {Colours} from '../data.js' */
 
 const HEADINGS = 32;
 

@@ -1,7 +1,7 @@
 // Projects the world onto the screen. A 2-D world is flat, with y downwards, and a 3-D world is in
 // perspective, with z upwards. raster/camera.c does the same for pictures.
-import { proportions } from './data.js';
-import { clamp } from './numbers.js';
+import { proportions } from '../data.js';
+import { clamp } from '../numbers.js';
 
 export class Camera {
   /** @param {number} dimensions @param {number[]} turn */

@@ -1,6 +1,6 @@
 // Sizes and redraws the canvas, and lets the mouse, fingers and keys move its camera.
-import { byId } from './dom.js';
-import { addKeyHelp, bindKeys } from './keyboard.js';
+import { byId } from '../dom.js';
+import { addKeyHelp, bindKeys } from '../keyboard.js';
 /** @import {Camera} from './camera.js' */
 
 const CLICK_PIXELS = 5;

@@ -1,6 +1,6 @@
 // A plot with axes, on which lines and error bars are drawn.
-import { svgElement } from './dom.js';
-import { formatCompact, roundStep } from './numbers.js';
+import { svgElement } from '../dom.js';
+import { formatCompact, roundStep } from '../numbers.js';
 
 /** @typedef {{low: number, high: number, marks: [number, string][]}} Scale */
 

@@ -1,9 +1,9 @@
 // Draws a map and its field as an image with a pixel for each sample. raster/map_image.c makes the
 // samples, and draws them for pictures.
-import { inflateLayer, proportions } from './data.js';
-import { clamp } from './numbers.js';
-import { blend, pixelOf, rampOf } from './theme.js';
-/** @import {Colours, Field, Grid, Page} from './data.js' */
+import { inflateLayer, proportions } from '../data.js';
+import { clamp } from '../numbers.js';
+import { blend, pixelOf, rampOf } from '../theme.js';
+/** @import {Colours, Field, Grid, Page} from '../data.js' */
 /** @import {Canvas} from './canvas.js' */
 
 export const UNREACHED = 65535;

@@ -1,7 +1,7 @@
 // Draws a world's edges and gates, and a grid for an open world, which has no edges.
-import { proportions } from './data.js';
-import { roundStep } from './numbers.js';
-/** @import {Colours, Run} from './data.js' */
+import { proportions } from '../data.js';
+import { roundStep } from '../numbers.js';
+/** @import {Colours, Run} from '../data.js' */
 /** @import {Canvas} from './canvas.js' */
 
 /**
