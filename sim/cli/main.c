@@ -99,7 +99,7 @@ static exit_status dispatch_subcommand(const command *parent, bool wants_help, c
     for (const command *const *next = parent->subcommands; *next; next++)
         if (strcmp(strchr((*next)->name, ' ') + 1, word) == 0)
             return enter(*next, wants_help, arguments + 1);
-    if (strchr(word, '.'))
+    if (strchr(word, '.') && parent->subcommands[0])
         return report_error(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey %s %s'?",
                             word, parent->subcommands[0]->name, word);
     return report_error(STATUS_BAD_INPUT, "'%s %s' is not a command; see 'covey %s --help'",

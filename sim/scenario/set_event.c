@@ -38,14 +38,14 @@ static const char *after(const char *path, const char *step)
     return path + length + (path[length] == '.');
 }
 
-static bool refuse_role(covey_reader *reader, const covey_role_table *roles, const char *path,
-                        covey_location location)
+static void report_unknown_role(covey_reader *reader, const covey_role_table *roles,
+                                const char *path, covey_location location)
 {
     covey_short_string name = covey_short_printf("%.*s", (int)strcspn(path, "."), path);
     covey_suggestion suggestion = {.word = name.text};
     for (size_t i = 0; i < roles->entry_count; i++)
         covey_suggestion_add(&suggestion, roles->entries[i].name);
-    return COVEY_REFUSE(
+    covey_reader_set_error(
         reader, location, "there are no actors called %s; %s", covey_quote(name.text).text,
         roles->entry_count ? covey_suggestion_text(&suggestion).text : "add them under actors");
 }
@@ -56,8 +56,10 @@ static bool find_role_parameter(covey_reader *reader, const covey_scenario *scen
     const covey_role_table *roles = scenario->roles;
     const char *path = after(change->path, "actors");
     change->role_entry = covey_role_table_find(roles, path, strcspn(path, "."));
-    if (!change->role_entry)
-        return refuse_role(reader, roles, path, location);
+    if (!change->role_entry) {
+        report_unknown_role(reader, roles, path, location);
+        return false;
+    }
     const covey_checked_offer *checked_offer = change->role_entry->checked_offer;
     path = after(after(path, change->role_entry->name), "params");
     if (!path || !*path || strchr(path, '.'))
@@ -147,7 +149,8 @@ static bool have_same_target(const covey_assignment *a, const covey_assignment *
 {
     return strcmp(a->key.name, b->key.name) == 0 && a->group == b->group &&
            a->role_entry == b->role_entry && a->link == b->link &&
-           (!a->relation_path || strcmp(a->relation_path, b->relation_path) == 0);
+           (!a->relation_path || !b->relation_path ||
+            strcmp(a->relation_path, b->relation_path) == 0);
 }
 
 static bool append(covey_reader *reader, covey_assignment **list, covey_assignment *change,
