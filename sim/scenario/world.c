@@ -168,11 +168,19 @@ static bool check_size(covey_reader *reader, const covey_node *world,
 
 /* ---- Making the map ---- */
 
+/* The result points into the scenario. */
+static covey_map_options map_options_of(const covey_scenario *scenario)
+{
+    return (covey_map_options){sizeof(covey_map_options),
+                               scenario->has_open_above ? &scenario->open_above : NULL,
+                               scenario->open_values, scenario->open_value_count};
+}
+
 static bool read_map(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                      uint32_t sides[COVEY_AXES])
 {
     const covey_allocator *allocator = &reader->arena->allocator;
-    const covey_map_options options = covey_map_options_of(scenario);
+    const covey_map_options options = map_options_of(scenario);
     covey_map_grid grid;
     bool is_read = covey_map_grid_read(reader, scenario->map_path,
                                        &covey_given(world, "map")->location, &options, &grid, NULL);
@@ -464,10 +472,3 @@ static covey_short_string describe_values(const covey_key *key)
 
 const covey_key_type covey_open_values_type = {read_values, write_values,
                                                .describe = describe_values, .is_list = true};
-
-covey_map_options covey_map_options_of(const covey_scenario *scenario)
-{
-    return (covey_map_options){sizeof(covey_map_options),
-                               scenario->has_open_above ? &scenario->open_above : NULL,
-                               scenario->open_values, scenario->open_value_count};
-}

@@ -30,7 +30,4 @@ bool covey_check_gates(covey_reader *reader, covey_scenario *scenario);
 /* These two say how to read the map file, and must come after `map` in their table. */
 extern const covey_key_type covey_open_above_type, covey_open_values_type;
 
-/* The result points into the scenario. */
-covey_map_options covey_map_options_of(const covey_scenario *scenario);
-
 #endif

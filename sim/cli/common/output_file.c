@@ -16,6 +16,11 @@
 #define GZIP_MEMORY 8
 #define GZIP_ENDING ".gz"
 
+static bool is_dash(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
 static exit_status report_unwritable(const output *output, const char *reason)
 {
     return report_error(STATUS_FAILED, "cannot write %s to %s: %s", output->option,
@@ -23,11 +28,6 @@ static exit_status report_unwritable(const output *output, const char *reason)
 }
 
 /* ---- Names ---- */
-
-bool is_dash(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
 
 static bool ends_in(const char *path, size_t length, const char *ending)
 {

@@ -47,7 +47,6 @@ void outputs_discard(output *outputs, size_t count);
 
 /* ---- Names ---- */
 
-bool is_dash(const char *path);
 bool is_gzipped(const char *path);
 
 /* Returns whether a path ends in `ending`, ignoring case and any ".gz" after it. */
