@@ -1,5 +1,5 @@
 /* The calls of <covey/boids.h> that add boids, or change one. Each checks its arguments, and then
- * spawns boids or sends one a message for the next tick. */
+ * spawns boids or sends a boid a message for the next tick. */
 #include <math.h>
 
 #include "sim/host/api.h"

@@ -22,13 +22,14 @@ typedef struct covey_group_sums {
     uint32_t age;
 } covey_group_sums;
 
-/* Adds the sightings up to the first of another group, and returns how many it took. Positions are
- * summed by the flock's own kernel, so that a host gets the same centre as an actor does. */
+/* Sums the leading sightings that belong to one group, and returns how many there were. Positions
+ * are summed by the flock's own kernel, so that a host gets the same centre as an actor does. */
 static uint32_t add_one_group(covey_world *world, const covey_sighting *first, uint32_t count)
 {
     const covey_space *space = &world->scenario.space;
     const uint32_t groups = world->scenario.group_count;
-    const covey_velocity_scale any_scale = {1, 0x1.8p23F}; /* its sums of velocities are not used */
+    /* arbitrary: the kernel's velocity sums are not used */
+    const covey_velocity_scale any_scale = {1, 0x1.8p23F};
     covey_totals totals = {0};
     count = world->flocking->setup.kernel->add_up(space, any_scale, first, count, &totals);
     covey_group_sums *wanted[] = {&world->cache.sums[groups],

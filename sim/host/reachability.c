@@ -7,15 +7,14 @@
 #include "actors/map/edit.h"
 #include "sim/host/api.h"
 
-/* One of the two maps, and what has been computed from it so far. All but the first two fields
- * start as zeros. It holds a reference to the map in `ground`. */
+/* The map with or without the walls, and what has been computed from it so far. All but the first
+ * two fields start as zeros. `ground` holds a counted reference to its map. */
 typedef struct map_regions {
     covey_world *world;
     covey_placed_map ground;
     /* For each clearance from 1, a map in which only the cells with that clearance are open. */
     const covey_map *narrowed[COVEY_MAX_CLEARANCE + 1];
-    /* For each group, the regions that its goals are in. Each is listed once, and then comes a
-     * 0. */
+    /* For each group, the distinct regions that its goals are in, terminated by 0. */
     uint32_t *goal_regions[COVEY_MAX_GROUPS];
     bool is_out_of_memory;
 } map_regions;

@@ -1,4 +1,4 @@
-/* Writing boids into the host's arrays, which both reading and searching do. */
+/* Writes boids into the host's arrays, for both read_boids.c and query.c. */
 #ifndef COVEY_SIM_HOST_READ_BOIDS_H
 #define COVEY_SIM_HOST_READ_BOIDS_H
 

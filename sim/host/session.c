@@ -1,4 +1,4 @@
-/* Opening an empty world, and describing a world and its groups. */
+/* Opens an empty world, and describes a world and its groups. */
 #include <inttypes.h>
 #include <string.h>
 

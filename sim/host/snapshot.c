@@ -39,8 +39,8 @@ static uint64_t digest_of_number(double number)
     return XXH3_64bits(bytes, sizeof bytes);
 }
 
-/* Says whether an entry counts. The seed is in the snapshot itself, and `ticks` and `stop_when` may
- * differ. A map counts by its cells, wherever its file is and however that was read. */
+/* Returns whether an entry is part of the digest. The seed is in the snapshot itself, and `ticks`
+ * and `stop_when` may differ. A map is digested by its cells, not its path or read options. */
 static bool is_digested(const covey_node *mapping, const covey_node *entry, int depth)
 {
     if (depth == 0)

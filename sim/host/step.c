@@ -1,5 +1,5 @@
-/* Stepping a world, as far as the host or the scenario's `stop_when` asks, and closing it. These
- * are the calls that differ for a world that is being recorded or replayed. */
+/* Steps a world, as far as the host or the scenario's `stop_when` asks, and closes it. These are
+ * the calls that differ for a world that is being recorded or replayed. */
 #include "runtime/log.h"
 #include "sim/trace/player.h"
 #include "sim/trace/recorder.h"

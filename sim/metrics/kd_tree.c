@@ -132,8 +132,7 @@ static double nearest_in(const covey_kd_tree *tree, const covey_kd_point *point,
     const covey_kd_node *node = &tree->nodes[index];
     if (!node->second) {
         const covey_kd_point *other = tree->points + node->first, *end = other + node->count;
-        /* A leaf is over the limit only if all its points coincide, and then two are enough to
-         * check. */
+        /* A leaf exceeds LEAF_POINTS only if all its points coincide, so checking two is enough. */
         for (end = node->count > LEAF_POINTS ? other + 2 : end; other < end; other++)
             if (other != point)
                 best = min_of(best, point_distance(tree, point, other));

@@ -22,8 +22,8 @@ typedef struct covey_kd_tree {
     size_t node_count, node_capacity;
 } covey_kd_tree;
 
-/* Builds the tree over one or more points, in place of any that it had. Returns false if there is
- * no memory. */
+/* Builds the tree over one or more points, replacing its previous contents. Returns false if there
+ * is no memory. */
 bool covey_kd_tree_build(covey_kd_tree *tree, covey_kd_point *points, size_t count);
 void covey_kd_tree_clear(covey_kd_tree *tree);
 

@@ -63,7 +63,7 @@ typedef struct covey_metric {
     metric_source source;
     size_t which;
     uint32_t scope, passes;
-    const covey_gauge *gauge; /* of a role; NULL for the count of its actors */
+    const covey_gauge *gauge; /* for FROM_ROLE; NULL means the count of the role's actors */
 } covey_metric;
 
 typedef struct list_builder {

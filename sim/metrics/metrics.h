@@ -33,7 +33,7 @@ enum {
 /* Working space, which is zeroed before each measurement. An array of these has one for each group,
  * and then one for all the boids. */
 typedef struct covey_metric_scope {
-    uint32_t passes; /* those that this scope's metrics need */
+    uint32_t passes; /* the passes that this scope's metrics need */
     covey_group_metrics found;
     /* Running sums, from which the passes work out `found`. */
     double headings[COVEY_MAX_AXES], speeds, spins[COVEY_MAX_AXES];
@@ -46,7 +46,7 @@ typedef struct covey_metrics {
     struct covey_metric *list;
     size_t count;
     size_t usual_count; /* how many come before the costly ones */
-    size_t stop_metric; /* the one that the scenario's `stop_when` names, if it has that */
+    size_t stop_metric; /* the index of the metric that `stop_when` names, if any */
     covey_metric_scope *scopes;
 } covey_metrics;
 
@@ -60,18 +60,18 @@ typedef struct covey_metric_input {
     covey_id boids, flock;
 } covey_metric_input;
 
-/* Lists a scenario's metrics in `arena`. It fails if `stop_when` names none of them. */
+/* Lists a scenario's metrics in `arena`. It fails if `stop_when` names an unknown metric. */
 covey_status covey_metrics_init(covey_metrics *metrics, const covey_scenario *scenario,
                                 covey_read_arena *arena, covey_error *error);
 
-/* NULL after the last. */
+/* Returns NULL if `index` is past the last metric. */
 const char *covey_metrics_name(const covey_metrics *metrics, size_t index);
-/* Returns false if there is none of that name, and then suggests others in `remedy`. */
+/* Returns false if no metric has that name, and then suggests others in `remedy`. */
 bool covey_metrics_find(const covey_metrics *metrics, const char *name, size_t *index,
                         covey_short_string *remedy);
 
-/* Measures the metrics at `indexes`, or with NULL the first `count`. False if there is no memory.
- */
+/* Measures the metrics at `indexes`, or the first `count` metrics if `indexes` is NULL. Returns
+ * false if there is no memory. */
 bool covey_metrics_measure(const covey_metrics *metrics, const covey_metric_input *input,
                            const size_t *indexes, size_t count, double *values);
 

@@ -82,8 +82,8 @@ static void normalise(column vectors[], int axes, uint32_t count, double *restri
         lengths[i] += vectors[2][i] * vectors[2][i];
     for (uint32_t i = 0; i < count; i++)
         lengths[i] = sqrt(lengths[i]);
-    /* Adding 2^-500 avoids dividing by 0, and changes no other length that a velocity or an offset
-     * can have. */
+    /* Adding 2^-500 avoids dividing by 0, and is too small to change any nonzero length that a
+     * velocity or an offset can have. */
     for (int axis = 0; axis < axes; axis++)
         for (uint32_t i = 0; i < count; i++)
             vectors[axis][i] /= lengths[i] + 0x1p-500;

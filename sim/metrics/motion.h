@@ -17,7 +17,7 @@ typedef struct covey_boid_columns {
         bool is_done;
     } cursor;
     uint32_t count;
-    uint32_t group; /* of every boid in the batch; group_count if that group does not exist */
+    uint32_t group; /* shared by the whole batch; group_count if the group does not exist */
     double position[COVEY_MAX_AXES][COVEY_COLUMN_LENGTH];
     double velocity[COVEY_MAX_AXES][COVEY_COLUMN_LENGTH];
 } covey_boid_columns;

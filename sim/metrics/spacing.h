@@ -4,7 +4,7 @@
 
 #include "sim/metrics/metrics.h"
 
-/* Makes whichever of the two passes each scope needs. False if there is no memory. */
+/* Runs whichever of the two passes each scope needs. Returns false if there is no memory. */
 bool covey_measure_spacing(const covey_metric_input *input, covey_metric_scope *scopes);
 
 #endif

@@ -22,7 +22,8 @@ typedef enum covey_address_form {
 typedef struct covey_address {
     const char *text;
     covey_address_form form;
-    /* At most one of these two is set. A named group has the first role that declares it. */
+    /* At most one of these two is set. For a named group, `role_entry` is the first role that
+     * declares it. */
     const struct covey_role_entry *role_entry;
     const struct covey_built_in *built_in;
     uint32_t first, last; /* the range of actor numbers, inclusive */
@@ -40,7 +41,7 @@ bool covey_address_has_boids(const covey_address *address);
 
 /* Returns the id of the actors' kind, or that of the service, the named group or the host. */
 covey_id covey_address_kind(const covey_address *address, const covey_world *world);
-/* Returns the same id, except that for a single actor it returns that actor's own. */
+/* Like covey_address_kind, but returns the actor's own id if the address names a single actor. */
 covey_id covey_address_id(const covey_address *address, const covey_world *world);
 
 #endif

@@ -13,7 +13,8 @@
 
 /* A changed copy of every role's parameters. Only those that differ from the scenario's are saved,
  * so a run that is resumed with new values keeps only what its events changed. Each is saved as the
- * role's name and its own name, both ending in a NUL, and then its elements, little-endian. */
+ * role's name and the parameter's name, both ending in a NUL, and then its elements,
+ * little-endian. */
 typedef struct parameter_values {
     const covey_live_roles *roles;
     alignas(max_align_t) unsigned char parameters[];
@@ -132,7 +133,7 @@ static void release(void *object, const covey_allocator *allocator)
 static const covey_blob_type revision_type = {
     sizeof revision_type, "parameter changes", save, load, digest, release};
 
-/* ---- Reading and changing them ---- */
+/* ---- Reading and changing parameters ---- */
 
 static const unsigned char *current(const covey_live_roles *roles, const covey_blobs *blobs,
                                     covey_blob bulletin)

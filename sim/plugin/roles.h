@@ -22,11 +22,11 @@ typedef struct covey_checked_offer {
 
 typedef struct covey_role_entry {
     const char *name;
-    uint32_t count;         /* of its actors at the start */
+    uint32_t count;         /* how many actors it starts with */
     const covey_node *node; /* as it was written */
     const covey_checked_offer *checked_offer;
     void *written; /* its parameters as they were read; see fields.h */
-    size_t offset; /* of its parameters among those of all the roles */
+    size_t offset; /* where its parameters start in the block for all the roles */
 } covey_role_entry;
 
 struct covey_role_table {
@@ -34,7 +34,7 @@ struct covey_role_table {
     size_t offer_count;
     covey_role_entry *entries;
     size_t entry_count;
-    size_t parameters_size; /* of every role's parameters, end to end */
+    size_t parameters_size; /* the size of that block */
 };
 
 /* ---- In offers.c ---- */

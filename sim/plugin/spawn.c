@@ -6,8 +6,8 @@
 #include "sim/plugin/fields.h"
 #include "sim/plugin/parameters.h"
 
-/* The purpose of covey_role_random's draws. It differs from those of the actors' own streams, and
- * from the one that places the boids. */
+/* The `purpose` that selects covey_role_random's stream. It differs from those of the actors' own
+ * streams, and from the one that places the boids. */
 #define STARTING_PURPOSE 0x726f6c65
 
 /* ---- What a role may ask ---- */
@@ -129,7 +129,7 @@ covey_status covey_spawn_roles(covey_live_roles *roles, const covey_scenario *sc
                                const covey_world *world, covey_read_arena *arena,
                                covey_error *error)
 {
-    /* Every role takes a step before any takes the next, since roles may name one another. */
+    /* Each step is done for every role before the next step, since roles may name one another. */
     static covey_status (*const steps[])(spawning *, covey_live_role *) = {
         register_role, set_parameters_and_timers, prepare, spawn_actors};
     const covey_role_table *table = scenario->roles;

@@ -1,5 +1,5 @@
-/* A scenario's roles in a running world. roles.h has them as they were read, and all that changes
- * or depends on the world is here. */
+/* A scenario's roles in a running world. roles.h has them as they were read. Everything that
+ * changes, or depends on the world, is here. */
 #ifndef COVEY_SIM_PLUGIN_SPAWN_H
 #define COVEY_SIM_PLUGIN_SPAWN_H
 
@@ -19,7 +19,7 @@ struct covey_live_roles {
     const covey_role_table *table;
     covey_live_role *list; /* one for each of the table's entries */
     covey_runtime *runtime;
-    unsigned char *parameters; /* of every role at the start, end to end */
+    unsigned char *parameters; /* every role's initial parameters, end to end */
     covey_id bulletin_owner; /* its bulletin holds the parameters once an event has changed them */
 };
 
@@ -29,7 +29,8 @@ covey_status covey_spawn_roles(covey_live_roles *roles, const covey_scenario *sc
                                const covey_world *world, covey_read_arena *arena,
                                covey_error *error);
 
-/* Gives `supervisor` each role that its `prepare` left without one. Any error is in the runtime. */
+/* Puts under `supervisor` each role whose `prepare` gave it no supervisor. Any error is left in the
+ * runtime. */
 covey_status covey_supervise_roles(const covey_live_roles *roles, covey_id supervisor);
 
 /* Returns NULL if there is no role of that name. */

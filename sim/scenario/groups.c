@@ -116,7 +116,7 @@ static covey_short_string describe_groups(const covey_key *key)
 
 const covey_key_type covey_groups_type = {read_groups, write_groups, .describe = describe_groups};
 
-/* ---- Referring to them ---- */
+/* ---- Referring to groups ---- */
 
 bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
                       covey_location location, uint32_t *index)

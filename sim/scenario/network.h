@@ -11,8 +11,8 @@ struct covey_scenario_link {
     covey_address from, to;
 };
 
-/* These read into the scenario's `network` and `links`, and into an event's `partition`. The groups
- * and the roles must have been read. */
+/* These key types read into the scenario's `network` and `links`, and into an event's `partition`.
+ * The groups and the roles must have been read. */
 extern const covey_key_type covey_network_type, covey_links_type, covey_partition_type;
 extern const covey_section covey_network_section, covey_link_section;
 

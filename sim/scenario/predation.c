@@ -114,7 +114,7 @@ const covey_key_type covey_catch_key_type = {read_targets, write_targets,
 struct covey_relation_change {
     covey_relation relation;
     uint32_t group;                 /* or EVERY_GROUP, to end the relation with all of them */
-    covey_key key;                  /* the option to change; has no name if all change */
+    covey_key key;                  /* the option to change; nameless if all options change */
     covey_relation_options options; /* the defaults, apart from that option */
     covey_location location;
 };

@@ -12,7 +12,7 @@ extern const covey_section covey_flee_section, covey_catch_section;
 
 bool covey_is_relation_key(const covey_key *key);
 
-/* A change that an event's `set` makes to one of the three. */
+/* A change that an event's `set` makes to `flee`, `chase` or `catch`. */
 typedef struct covey_relation_change covey_relation_change;
 
 /* `path` is what follows the key in the dotted path, such as "", "hawks" or "hawks.weight". Returns

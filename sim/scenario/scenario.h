@@ -53,7 +53,7 @@ typedef struct covey_scenario_link covey_scenario_link;
 struct covey_event {
     const covey_node *node; /* as it was written */
     uint64_t at;
-    uint64_t every, until; /* 0 if it does not repeat, or does not stop */
+    uint64_t every, until; /* 0 means no repeat, and no end, respectively */
     uint32_t action;       /* a covey_event_action, which decides which members below are used */
     covey_rectangle cells;
     uint32_t cost;
@@ -68,7 +68,7 @@ struct covey_event {
 };
 
 typedef struct covey_stop_rule {
-    const char *name; /* of its metric; NULL if the run goes on to `ticks` */
+    const char *name; /* the metric's name; NULL if the run goes on to `ticks` */
     bool is_at_least;
     double bound;
     uint64_t from;
@@ -85,10 +85,10 @@ typedef struct covey_scenario {
     covey_timing timing; /* first, so that its keys have the same offsets in a bare covey_timing */
     covey_read_arena arena; /* owns everything here except the boids and the map */
     const covey_node *root;
-    const covey_input_file *inputs; /* with their bytes, for traces; the scenario is the first */
+    const covey_input_file *inputs; /* the files read, scenario first, with bytes for traces */
     const char **overrides;
     size_t override_count;
-    const char *folder; /* of the scenario's file; "" or ending in a slash */
+    const char *folder; /* the scenario's folder; "" or ending in a slash */
     covey_format1 format1;
 
     uint64_t seed;
@@ -131,8 +131,7 @@ typedef struct covey_scenario {
     covey_stop_rule stop;
 } covey_scenario;
 
-/* Where a scenario comes from: the file at `path`, or `text` in that file's place if it is
- * given. */
+/* Where a scenario comes from: `text` if it is given, and otherwise the file at `path`. */
 typedef struct covey_scenario_source {
     const char *path;
     const char *text;

@@ -69,8 +69,7 @@ static uint64_t repeat_from(const covey_event *event, uint64_t tick)
     return event->until && due > event->until ? COVEY_NEVER : due;
 }
 
-/* Recomputes every tick under the node that is before the tree's `from`, and returns the node's
- * tick. */
+/* Recomputes the subtree's cached ticks that are before `from`, and returns the node's tick. */
 static uint64_t refresh(const covey_schedule *schedule, size_t node)
 {
     covey_due_tree *tree = schedule->tree;
@@ -84,8 +83,7 @@ static uint64_t refresh(const covey_schedule *schedule, size_t node)
     return tree->due[node] = left < right ? left : right;
 }
 
-/* Returns the first tick, from `tick` on, at which any repeating event is due. `tick` must not be
- * 0. */
+/* Returns the first tick at or after `tick` (which must not be 0) when a repeating event is due. */
 static uint64_t next_repeat_from(const covey_schedule *schedule, uint64_t tick)
 {
     covey_due_tree *tree = schedule->tree;

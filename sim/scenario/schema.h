@@ -42,9 +42,9 @@ typedef struct covey_key_type {
 struct covey_key {
     const char *name;
     const covey_key_type *type;
-    size_t offset, size; /* of its field in the record */
-    /* The default as YAML. If the key has `derive` to compute its default, this describes it in
-     * words. If it is NULL, the field stays zero. */
+    size_t offset, size; /* locate the key's field in the record */
+    /* The default as YAML, or a description of it in words if `derive` computes it. If this is
+     * NULL, the field stays zero. */
     const char *fallback;
     covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_location location);
     double low, high;
@@ -84,8 +84,7 @@ bool covey_key_fits(const covey_key *key, const void *record);
  * with `refuse` in its name, it returns false. */
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node);
 
-/* Sets an error that says that the section has no key like `entry`'s, and what may have been
- * meant. */
+/* Sets an error saying that `entry`'s key is unknown in the section, and suggesting another. */
 bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
                           const covey_node *entry);
 
@@ -103,7 +102,7 @@ void covey_section_write(covey_emitter *writer, const covey_section *section,
 /* Writes a Markdown table for this section, and for each section inside it. */
 void covey_section_document(covey_emitter *writer, const covey_section *section);
 
-/* Goes through a section's keys in order, and makes those that come from the tables of options. Set
+/* Goes through a section's keys in order, including those generated from the tables of options. Set
  * `section`, and leave the rest as zeros. */
 typedef struct covey_key_cursor {
     const covey_section *section;
@@ -121,7 +120,7 @@ covey_key covey_section_find(const covey_section *section, const char *name);
 /* The type of a key that holds a nested section, whose fields are in the same record. */
 extern const covey_key_type covey_section_type;
 
-/* That type's functions, for types that differ from it only in how they are read. */
+/* covey_section_type's functions, for types that differ from it only in how they are read. */
 void covey_write_nested_section(covey_emitter *writer, covey_binding binding);
 covey_short_string covey_describe_nested_section(const covey_key *key);
 

@@ -12,13 +12,13 @@ struct covey_assignment {
     void *record; /* of the type that the key expects, with only the key's field filled in */
     covey_assignment *next;
 
-    /* These are used in an event's `changes`, which are to the boids. */
+    /* The next three members are for an event's `changes`, which apply to the boids. */
     uint32_t group; /* UINT32_MAX for a key of covey_timing */
     /* For `flee`, `chase` and `catch`, these take the place of `record`. */
     const char *relation_path; /* what follows that key in the path */
     struct covey_relation_change *relation;
 
-    /* These are used in its `actor_changes`. If both are NULL, the key is one of `network`. */
+    /* The next two are for `actor_changes`. If both are NULL, the key is in `network`. */
     const struct covey_role_entry *role_entry;
     const covey_scenario_link *link;
 };

@@ -16,7 +16,7 @@
 #include "sim/scenario/validate.h"
 #include "sim/scenario/world.h"
 
-/* How far `velo` and `momenta` may differ, given that each was rounded to a few decimals. */
+/* How far an XYZ file's `velo` and `momenta` may disagree, since both are rounded. */
 #define RELATIVE_TOLERANCE 1e-5
 #define ABSOLUTE_TOLERANCE 1e-6
 
@@ -80,7 +80,7 @@ _Static_assert(COLUMN_COUNT <= COVEY_MAX_WANTED_COLUMNS, "a table has room for t
 typedef struct pass {
     covey_csv csv;
     covey_csv_notation notation;
-    int frame_column; /* its value is called the tick, whatever its heading is */
+    int frame_column; /* gives `tick` below, whatever the column's heading */
     covey_csv_cell cells[COLUMN_COUNT];
     covey_csv_cell tick_cell; /* the last one read, to save parsing the same number again */
     double tick;
@@ -91,7 +91,7 @@ typedef struct start_group {
     covey_boid_group *group;
     uint32_t number;
     size_t rows;   /* how many rows name it at `tick` */
-    double tick;   /* the last at which `rows` was counted */
+    double tick;   /* the last tick at which `rows` was counted */
     bool is_named; /* some row names it, at any tick */
 } start_group;
 
@@ -102,17 +102,16 @@ typedef struct file_info {
     bool is_xyz; /* XYZ gives groups by number, and not by name */
     int frame_column, id_column;
     double tick;
-    size_t rows;          /* of that tick */
+    size_t rows;          /* how many rows `tick` has */
     covey_csv_cell group; /* the first group that the file names */
-    /* A group at that tick that does not start from this file. Its text is NULL if there is none.
-     */
+    /* A group name at `tick` that no start group matches. Its text is NULL if there is none. */
     covey_csv_cell unclaimed;
     bool goes_by_name; /* otherwise each group gets all the rows */
     start_group start_groups[COVEY_MAX_GROUPS];
     size_t start_group_count, latest_start_group;
 } file_info;
 
-/* The table may have been opened with only the first columns. */
+/* The table may have been opened with only a prefix of `columns`, so the index is checked too. */
 static bool has(const covey_csv *csv, int column)
 {
     return (size_t)column < csv->column_count && covey_csv_has(csv, (size_t)column);
@@ -179,9 +178,9 @@ static bool add_id(covey_reader *reader, covey_hash_map *ids, covey_csv_cell gro
     return true;
 }
 
-/* Chooses the columns of frames and of ids. Only `tick` is certain to hold frames. Another column
- * does not if it has one value throughout, which need not be a number. A column that could be a
- * property of each boid does not either, if no id is repeated. */
+/* Chooses the frame and id columns. Only `tick` is certain to hold frames. Any other candidate is
+ * rejected if it has one value throughout (numeric or not), or if it could be a property of each
+ * boid and no id is repeated. */
 static bool choose_columns(file_info *info)
 {
     int frame = info->frame_column = first_column(&info->from, TICK, TIME);
@@ -256,8 +255,7 @@ typedef struct truncation {
     covey_csv_cell last_group;
 } truncation;
 
-/* The highest ids are taken to have been cut off if the chance of their leaving is less than
- * this. */
+/* A file counts as truncated if the chance that its missing boids really left is below this. */
 #define MIN_LIKELIHOOD 0.001
 /* A float that is written with this many digits is right to about one part in a million. */
 #define DIGITS_OF_A_FLOAT 7
@@ -418,8 +416,8 @@ static start_group *start_group_of(file_info *info, covey_csv_cell cell)
     return NULL;
 }
 
-/* A file with only one group serves a group of any name, unless a group with the file's own name
- * reads it too. */
+/* Counts a row. A file with only one group can start a group of any name, unless a group with the
+ * name that is in the file also starts from it. */
 static void note_row(file_info *info, const pass *pass)
 {
     covey_csv_cell group = pass->cells[GROUP];
@@ -510,8 +508,8 @@ static bool read_mass(pass *pass, double *mass)
                                      "the species a chemical element");
 }
 
-/* ASE keeps a velocity as a momentum, and carries `velo` along unchanged when that is set. Where
- * the two agree, `velo` has the exact value. */
+/* ASE (the Atomic Simulation Environment) stores velocities as momenta, and does not update `velo`
+ * when they change. Where the two agree, `velo` has the exact value. */
 static bool read_momenta(pass *pass, double numbers[])
 {
     static const int velocities[] = {VX, VY, VZ};

@@ -29,11 +29,11 @@ struct covey_cases {
     covey_read_arena arena;
     const char *path;
     bool are_results;
-    covey_csv_column columns[COVEY_MAX_WANTED_COLUMNS]; /* in the file's order, as `kinds` is */
+    covey_csv_column columns[COVEY_MAX_WANTED_COLUMNS]; /* in file order, like `kinds` */
     column_kind kinds[COVEY_MAX_WANTED_COLUMNS];
     size_t shown[COVEY_MAX_WANTED_COLUMNS]; /* the columns that a caller sees, sorted by kind */
     size_t column_count;                    /* the length of `shown` */
-    size_t hash_column;                     /* in a table of results, the index in `columns` */
+    size_t hash_column;                     /* an index into `columns`, for a table of results */
     const char **values;                    /* row by row */
     size_t row_count, capacity;
 };
@@ -75,7 +75,8 @@ static bool is_row_number_heading(covey_csv_cell cell)
            starts_with(cell, "Unnamed:");
 }
 
-/* The widest header wins, so a heading that holds another delimiter must count as unknown. */
+/* The delimiter that gives the most columns is chosen, so a heading that holds another delimiter
+ * must count as unknown. */
 static covey_csv_heading_kind classify_result_heading(covey_csv_cell cell)
 {
     if (is_row_number_heading(cell))
@@ -168,8 +169,8 @@ static bool is_final_of(const char *name, const char *mean)
     return strncasecmp(name, mean, length) == 0 && strcasecmp(name + length, FINAL_SUFFIX) == 0;
 }
 
-/* Each metric has two columns, NAME and NAME_final. That tells the metric flock.boids, of a group
- * called flock, from a key of the section flock. */
+/* Each metric has two columns, NAME and NAME_final. That distinguishes a metric such as
+ * flock.boids, for a group named `flock`, from a key in the `flock` section. */
 static bool is_paired(char *const *names, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
@@ -219,8 +220,7 @@ static void classify_columns(const covey_csv *csv, char *const *names, column_ki
             kinds[i] == TICKS_COLUMN)
             keys = i - 2;
     }
-    /* If the columns are still in a sweep's order, any before the seed is a key that was
-     * renamed. */
+    /* If the columns are still in a sweep's order, any column before the seed is a renamed key. */
     for (size_t i = 0; i < keys; i++)
         kinds[i] = kinds[i] == NOTE_COLUMN ? KEY_COLUMN : kinds[i];
     find_numbers(*csv, kinds);

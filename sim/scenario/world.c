@@ -14,8 +14,8 @@
 /* A size may differ from a whole number of cells by this fraction, since numbers such as 0.1 are
  * inexact. */
 #define SIZE_TOLERANCE 1e-9
-/* This limit bounds the time that drawing the walls takes. It covers the largest map several
- * times. */
+/* This limit bounds the time that drawing the walls takes. It is several times the area of the
+ * largest map. */
 #define MAX_WALL_CELLS 1000000000
 
 /* ---- Rectangles of cells ---- */

@@ -148,7 +148,7 @@ static covey_status apply_due_events(void *data, covey_error *error)
 }
 
 /* Refuses to step a world whose events were left half done, since trying again would repeat those
- * that did take place. Restoring a snapshot of some other state lifts that. */
+ * that did take place. Restoring a snapshot of some other state clears the condition. */
 static covey_status check_not_broken(covey_world *world)
 {
     covey_event_runner *runner = &world->event_runner;

@@ -25,7 +25,7 @@ bool covey_event_runner_init(covey_event_runner *runner, const covey_scenario *s
 
 /* The functions below leave any error in the world. */
 
-/* Runs that many ticks. It adds to the host's inbox, which the caller must empty if it wants to. */
+/* Runs `ticks` ticks. The host's inbox is added to, and is not emptied first. */
 covey_status covey_step_with_events(covey_world *world, uint32_t ticks);
 /* Applies an event now, whatever tick it is scheduled for. */
 covey_status covey_apply_event(covey_world *world, const covey_event *event);

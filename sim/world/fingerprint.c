@@ -16,7 +16,8 @@ uint64_t covey_world_seed(const covey_world *world)
 /* ---- Scenarios whose results are still those of version 0.1.0 ----
  *
  * Such a scenario keeps the fingerprint that it had, so that a sweep can reuse the runs in its
- * record. Any other gets one that depends on the version, so that two versions' rows never mix. */
+ * checkpoint. Any other gets one that depends on the version, so that two versions' rows never
+ * mix. */
 
 _Static_assert(COVEY_TRACE_FORMAT == 2, "take the keys that a correction touches out of the list");
 
@@ -55,8 +56,8 @@ static bool keeps_stable_key(void *user, const char *key)
     return false;
 }
 
-/* Some values of the listed keys also bring in a correction: a map, faults in the network, which
- * affect the flock's cache, and a top speed of 0, which affects `vicsek` and `couzin` boids. */
+/* Some values of the listed keys also give results that differ from those of 0.1.0: a map, faults
+ * in the network (through the flock's cache), and a top speed of 0 (for `vicsek` and `couzin`). */
 static bool has_stable_values(const covey_scenario *scenario)
 {
     const covey_network *network = &scenario->network;

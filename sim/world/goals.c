@@ -142,7 +142,7 @@ covey_status covey_move_own_goal(covey_world *world, const covey_pending_boid *b
 
 /* ---- The groups' goals ---- */
 
-/* A copy of the flocking's options. Goals that have been moved are kept in `arena`. */
+/* A copy of the world's flocking options. Goals that have been moved are kept in `arena`. */
 typedef struct options_copy {
     covey_world *world;
     covey_read_arena arena;
@@ -185,7 +185,7 @@ static goal_owner group_as_owner(const covey_world *world, uint32_t index, uint3
 /* Which of a group's unusable goals are to be moved. */
 typedef enum goal_selection {
     EVERY_GOAL,
-    GOALS_IN_THE_OPEN,      /* not one that a wall has covered, which is a closed exit */
+    GOALS_IN_THE_OPEN,      /* skips a goal under a wall, which is a closed exit */
     UNUSABLE_FROM_THE_START /* those that were unusable on the scenario's own map */
 } goal_selection;
 

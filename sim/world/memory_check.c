@@ -11,7 +11,7 @@
 /* This covers a boid's state, its entry in the flock's cache and one tick's mail. Every model takes
  * somewhat more, so nothing that could have run is refused. */
 #define MIN_BYTES_PER_BOID 120
-/* The system is not asked about less than this, since small spawns can come in every tick. */
+/* Sizes below this skip the check, since small spawns can come in every tick. */
 #define UNCHECKED_BYTES ((uint64_t)16 * MEGABYTE)
 
 static covey_status check_fit(uint64_t count, const char *noun, uint64_t bytes, covey_error *error)

@@ -5,7 +5,7 @@
 #include "actors/boid/latency.h"
 #include "sim/world/world.h"
 
-/* The map's keeper is named as one actor, but a network needs its kind. */
+/* The map keeper's address gives one actor's id, but a network needs the id of its kind. */
 static covey_id link_end(const covey_address *address, const covey_world *world)
 {
     covey_id id = covey_address_kind(address, world);

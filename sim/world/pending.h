@@ -32,7 +32,7 @@ typedef struct covey_pending {
     const covey_map *map; /* a counted reference, or NULL until the map is wanted */
 } covey_pending;
 
-/* Resetting forgets everything but may keep memory for reuse, and clearing frees it. */
+/* Both empty `pending`. Resetting may keep its memory for reuse, and clearing frees it. */
 void covey_pending_reset(covey_pending *pending, const covey_allocator *allocator);
 void covey_pending_clear(covey_pending *pending, const covey_allocator *allocator);
 /* Reads any messages that have been added to the outbox. Returns false if there is no memory. */

@@ -72,8 +72,8 @@ static void count_or_place(covey_world *world, bool places)
     }
 }
 
-/* Leaves the start of bucket b in starts[b + 1]. Returns how many boids there are in a boid's
- * bucket, on average. */
+/* Leaves the start of bucket b in starts[b + 1]. Returns the mean, over all boids, of the number of
+ * boids in the same bucket. */
 static uint64_t count_buckets(covey_world *world, size_t buckets, size_t boids)
 {
     uint32_t *starts = world->cache.grid.starts;

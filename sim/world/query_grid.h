@@ -29,7 +29,7 @@ typedef struct covey_query_grid {
     covey_query_entry *entries;     /* sorted by bucket */
     uint32_t *starts;               /* each bucket's first entry, and then the end of the last */
     size_t entry_capacity, start_capacity;
-    covey_query_match *matches; /* of the latest search, in no order */
+    covey_query_match *matches; /* the results of the latest search, unsorted */
     size_t match_count, match_capacity;
 } covey_query_grid;
 

@@ -18,7 +18,7 @@ covey_validator covey_world_validator(const covey_world *world);
  * runtime. */
 covey_status covey_world_restore_checked(covey_world *world, const void *bytes, size_t size);
 
-/* Checks cell words that came in a message, before a host is shown them. */
+/* Checks packed cell coordinates that came in a message, before a host is shown them. */
 bool covey_cells_are_on_map(const covey_world *world, const uint32_t *cells, size_t count);
 
 #endif

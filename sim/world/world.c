@@ -142,7 +142,7 @@ static covey_status add_boids(covey_world *world, covey_error *error)
     return COVEY_OK;
 }
 
-/* A trace of the world names the plugins that it was opened with. */
+/* The list is kept so that a trace can name the plugins that the world was opened with. */
 static covey_status copy_plugin_list(covey_world *world, const covey_options *options,
                                      covey_error *error)
 {

@@ -1,5 +1,5 @@
-/* The inside of a covey_world: a parsed scenario, the runtime that runs it, and the live state that
- * ties the two together.
+/* The definition of covey_world: a parsed scenario, the runtime that runs it, and the live state
+ * that ties the two together.
  *
  * This folder opens a world and applies its scenario's events. The host's calls on a world,
  * including stepping it, are in sim/host. */
@@ -29,10 +29,10 @@ struct covey_world {
     covey_host_cache cache;
     struct covey_recorder *recorder; /* NULL unless it is being recorded */
     struct covey_player *player;     /* NULL unless it is a replay */
-    const char *trace_path;          /* of the trace that it was made from, or NULL */
+    const char *trace_path;          /* the trace that the world was opened from, or NULL */
     covey_plugin_info *plugins;
     size_t plugin_count;
-    covey_error error; /* of the latest call that failed */
+    covey_error error; /* from the latest call that failed */
 };
 
 /* Like covey_world_open, for a scenario from any source, such as a trace. */
