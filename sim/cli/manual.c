@@ -45,7 +45,7 @@ static void print_prose(const char *text, const char *ending)
     }
 }
 
-/* A usage may have several lines, and each line after the first repeats the command's name. */
+/* `usage` may have several lines, and each line after the first repeats the command's name. */
 static void print_synopsis(const command *command)
 {
     for (const char *line = command->usage; line;) {

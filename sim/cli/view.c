@@ -1,5 +1,5 @@
 /* `covey view` works out whether it was given a scenario, a trace or a sweep, and whether to make a
- * page, a picture or a film. The rest is in the folder view. */
+ * page, a picture or a film. The code that makes each of them is in sim/cli/view/. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>

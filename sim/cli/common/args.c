@@ -37,7 +37,7 @@ exit_status take_override(args *args, const option *option, const char *value)
     return STATUS_DONE;
 }
 
-/* Reads 100000, 100_000 or 1e5. An option takes fewer forms than a scenario does. */
+/* Reads 100000, 100_000 or 1e5. A scenario accepts more forms of number than an option. */
 static bool read_whole(const char *text, uint64_t *whole)
 {
     return text[0] != '+' && !text[strspn(text, "0123456789_eE+")] && covey_whole_read(text, whole);

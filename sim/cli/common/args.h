@@ -45,7 +45,7 @@ typedef struct args {
     /* Operands */
     const char *scenario, *map;
     const char *trace; /* the trace to read */
-    string_list files; /* all operands, if a command takes several; the first is `scenario` too */
+    string_list files; /* the operands, if there may be several; the first is also `scenario` */
 
     /* Opening a world */
     whole_arg seed, ticks, threads;
@@ -57,7 +57,7 @@ typedef struct args {
     string_list plugins;
     covey_plugin_info *plugin_infos; /* one for each of `plugins` */
     size_t plugin_info_capacity;
-    const covey_offer **offers; /* those of all the plugins */
+    const covey_offer **offers; /* the behaviours that all the plugins offer */
     size_t offer_count, offer_capacity;
     uint64_t *offer_digests; /* for each offer, the digest of its plugin */
     size_t offer_digest_capacity;
@@ -112,7 +112,7 @@ struct option {
     char letter;         /* its short form, or 0 */
     const char *value;   /* what the help calls its value, or NULL if it takes none */
     take_function *take; /* NULL for an operand that is stored as a string */
-    size_t offset;       /* of its member in `args` */
+    size_t offset;       /* where its value goes in `args` */
     uint64_t low, high;  /* the limits that `take` applies */
     const char *help;
 };
@@ -145,7 +145,7 @@ void args_clear(args *args);
  * points into `args`. */
 covey_options args_world_options(const args *args);
 
-/* Opens the scenario with those options. */
+/* Opens the scenario with the options from args_world_options(). */
 exit_status args_open_world(const args *args, covey_world **world);
 
 #endif

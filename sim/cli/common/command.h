@@ -28,12 +28,12 @@ typedef struct command {
 #define OPTION(...) (&(const option){__VA_ARGS__})
 #define INTO(member) .offset = offsetof(args, member)
 
-/* Every command's list ends with these. */
+/* Every command's list of options ends with these. */
 #define COMMON_OPTIONS &quiet_option, &help_option, &version_option
 
 #define MAX_OPTION_TICKS 1000000000000000
 
-/* ---- Shared options, in the groups that command.c has ---- */
+/* ---- Shared options, grouped as in command.c ---- */
 
 extern const option scenario_operand, map_operand, trace_operand;
 extern const option set_option, plugin_option, seed_option, ticks_option, threads_option;

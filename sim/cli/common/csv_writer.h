@@ -10,7 +10,8 @@
 /* Writes text, in quotes if it needs them. Text that is a number, such as -1, is left as it is. */
 void csv_write_text(output *output, const char *text);
 
-/* Writes a name from a scenario, followed by `ending`. Any unusual name is quoted. */
+/* Writes a name from a scenario, followed by `ending`. The name is quoted unless it starts with a
+ * letter or '_', and has only those, digits, '.' and '-'. */
 void csv_write_name(output *output, const char *name, const char *ending);
 
 void csv_write_whole(output *output, uint64_t whole);

@@ -118,7 +118,7 @@ void json_write_field(covey_json *json, const char *key, covey_runtime *runtime,
 {
     uint32_t count = field->size / covey_field_width(field->type);
     if (field->type == COVEY_TEXT) {
-        /* Bytes left behind a NUL are shown, since they can be why two hashes differ. */
+        /* Any bytes after a NUL are shown too, since they can be why two hashes differ. */
         const char *chars = (const char *)record + field->offset;
         while (count && !chars[count - 1])
             count--;

@@ -11,7 +11,7 @@
  * "Infinity" or "-Infinity", and negative zero keeps its sign. */
 void json_write_lossless(covey_json *json, const char *key, double number);
 
-/* Writes an array of such numbers. */
+/* Writes an array of numbers, each as json_write_lossless() does. */
 void json_write_vector(covey_json *json, const char *key, const double *numbers, size_t count);
 
 /* Writes a duration to the nanosecond. */
@@ -20,10 +20,10 @@ void json_write_seconds(covey_json *json, const char *key, double seconds);
 /* Writes a string of 16 hexadecimal digits. */
 void json_write_hash(covey_json *json, const char *key, uint64_t hash);
 
-/* Writes a map cell, given as its cell word, as [column, row]. */
+/* Writes a map cell, packed by covey_cell_word(), as [column, row]. */
 void json_write_cell(covey_json *json, const char *key, uint32_t word);
 
-/* Writes the id's name, such as "boid/17", or null for nobody. */
+/* Writes the id's name, such as "boid/17", or null for COVEY_NOBODY. */
 void json_write_id(covey_json *json, const char *key, const covey_runtime *runtime, covey_id id);
 
 /* Writes {"blob": TYPE, "digest": HEX}, or null for no blob. A blob that is an array of words has

@@ -45,8 +45,8 @@ bool path_has_format(const char *path, const char *ending)
     return ends_in(path, strlen(path) - (is_gzipped(path) ? strlen(GZIP_ENDING) : 0), ending);
 }
 
-/* Refuses a name that promises a compression which covey does not write. Readers go by the name,
- * and would take plain text in such a file for damage. */
+/* Refuses a name that promises a compression which covey does not write. Other programs go by the
+ * name, and would report such a file as corrupt. */
 static exit_status check_name(const output *output)
 {
     static const char *const endings[] = {".bz2", ".xz", ".zst", ".zip"};
@@ -63,8 +63,8 @@ static exit_status check_name(const output *output)
 /* ---- Outputs that would overwrite an input or each other ---- */
 
 /* Compares files by device and inode, so that links and different spellings match. A path of "-"
- * means the stream given with it. /dev/null matches nothing, since any number of outputs can go
- * there. */
+ * means the descriptor `a_stream` or `b_stream`. /dev/null matches nothing, since any number of
+ * outputs can go there. */
 static bool is_same_file(const char *a, int a_stream, const char *b, int b_stream)
 {
     struct stat first, second, null_device;
@@ -267,8 +267,8 @@ void output_take_rows(output *output, struct output *batch)
     if (output->used + batch->used <= BUFFER_SIZE - OUTPUT_MAX_ROW) {
         output_commit(output, mempcpy(output->buffer + output->used, batch->buffer, batch->used));
     } else {
-        /* The batch's first byte is written with the buffer, so that this write does not end at the
-         * end of a row either. */
+        /* The batch's first byte is written with the buffer, so that this write ends in the middle
+         * of a row, for the reason given at write_rows(). */
         output->buffer[output->used++] = batch->buffer[0];
         write_out(output, output->buffer, output->used);
         write_rows(output, batch->buffer + 1, batch->used - 1);

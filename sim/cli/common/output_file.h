@@ -18,7 +18,7 @@ typedef struct output {
     size_t used, capacity;
     uint64_t written;          /* how many bytes have been written to the file */
     uint64_t tick_end;         /* the offset after the latest whole tick, which may be buffered */
-    uint64_t written_tick_end; /* the latest such offset that the file has reached */
+    uint64_t written_tick_end; /* the latest `tick_end` that has been written to the file */
     struct z_stream_s *gzip;   /* NULL unless the name ends in .gz */
 } output;
 
@@ -37,9 +37,9 @@ typedef struct input_files {
 exit_status outputs_open(output *outputs, size_t count, input_files inputs,
                          const char *standard_user);
 
-/* Closes the outputs. They replace earlier files only if `work` is STATUS_DONE and all were
- * written. Returns `work`, except that a failure to write turns done or interrupted into
- * STATUS_FAILED. */
+/* Closes the outputs. They replace earlier files only if all were written and `work`, the command's
+ * status so far, is STATUS_DONE. Returns `work`, except that a failure to write turns STATUS_DONE
+ * or STATUS_INTERRUPTED into STATUS_FAILED. */
 exit_status outputs_close(output *outputs, size_t count, exit_status work);
 
 /* Closes the outputs, and leaves every file as it was before. */
@@ -69,7 +69,7 @@ char *output_reserve(output *output, size_t size);
 void output_commit(output *output, const char *end);
 
 /* Marks the end of a header or of a tick's rows. A file that fails is cut back to the latest mark.
- * A compressed file is not, but its readers can see that it is incomplete. */
+ * A compressed file is not cut, but its readers can see that it is incomplete. */
 void output_end_tick(output *output);
 
 /* Moves the rows in `batch` to the output. A batch is an output that starts as zeros and has no
@@ -79,7 +79,7 @@ void output_take_rows(output *output, struct output *batch);
 /* Writes bytes that are not rows. */
 void output_write(output *output, const void *bytes, size_t size);
 
-/* Writes out the buffer. Call it only between rows. A compressed file lags until it is closed. */
+/* Writes out the buffer, though zlib may hold some of it until the close. Call it between rows. */
 void output_flush(output *output);
 
 #endif

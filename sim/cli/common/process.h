@@ -23,7 +23,7 @@ typedef enum exit_status {
 /* Prints one line on standard error, and returns `status`. */
 exit_status report_error(exit_status status, const char *format, ...) COVEY_PRINTF(2, 3);
 
-/* Prints an error from the library, and returns the status that suits it. */
+/* Prints an error from the library, and returns the matching exit status. */
 exit_status report_library_error(const covey_error *error);
 
 /* Returns the status for a file that could not be read, given errno, and prints nothing. Running

@@ -10,7 +10,7 @@ typedef struct progress {
     const char *unit;      /* what is counted, such as "tick" */
     uint64_t first, last;  /* the count at the start, and at the end */
     double started, drawn; /* when it started and was last drawn, in clock_seconds() */
-    int width;             /* of the line that is on the screen */
+    int width;             /* the length of the line on the screen */
 } progress;
 
 /* Starts a bar that counts ticks from 0. It is shown only if it is wanted and standard error is a

@@ -14,7 +14,7 @@
 #define REPEAT_MILLISECONDS 1000
 
 static atomic_bool is_deferred;
-static atomic_llong first_interrupt; /* in milliseconds; 0 until there has been one */
+static atomic_llong first_interrupt; /* its time in milliseconds, or 0 if there was none */
 
 /* Prints the message only if that cannot block, since standard error may be what is stuck. */
 static _Noreturn void exit_at_once(exit_status status, const char *message)

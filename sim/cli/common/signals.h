@@ -10,9 +10,9 @@
  * descriptors exits with status 1. */
 void signals_install(void);
 
-/* Makes an interrupt only set is_interrupted(), so that outputs can be closed first. A second
- * interrupt, a second or more later, still ends the process, because an output may be stuck behind
- * a reader that has stopped. */
+/* After this, an interrupt only makes is_interrupted() true, so that outputs can be closed first. A
+ * second interrupt, a second or more later, still ends the process, because an output may be stuck
+ * behind a reader that has stopped. */
 void signals_defer(void);
 bool is_interrupted(void);
 

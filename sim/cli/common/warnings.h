@@ -29,7 +29,7 @@ covey_log warnings_log(void);
 /* Turns on --log, which prints every warning and the library's lines at COVEY_LOG_INFO. */
 void warnings_print_all(bool is_on);
 
-/* Ignores what worlds log while it is on. Use it for ticks that are run more than once. */
+/* While this is on, whatever a world logs is ignored. Use it for ticks that are run again. */
 void warnings_mute_worlds(bool is_on);
 
 /* Adds later warnings to `list` too, until this is called again with NULL. */

@@ -91,7 +91,7 @@ void turn_log_add(void *user, const covey_flood_turn *turn)
     covey_mutex_unlock(&log->lock);
 }
 
-/* Credits each sample to the worker of the first turn on its chunk that reached its distance. */
+/* Credits the turn's worker with each sample in the chunk that it was the first to reach. */
 static void credit_turn(const map_image *image, const covey_flood_turn *turn,
                         uint8_t *workers_by_sample)
 {

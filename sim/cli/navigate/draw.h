@@ -6,7 +6,7 @@
 #include "runtime/base/os.h"
 #include "sim/cli/navigate/load_map.h"
 
-/* The turns that workers took on chunks during a flood. Each chunk's turns are in order. */
+/* The turns of a flood, in order for each chunk. A turn is one worker's pass over one chunk. */
 typedef struct turn_log {
     covey_mutex lock;
     covey_flood_turn *turns;

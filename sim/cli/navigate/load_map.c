@@ -7,7 +7,7 @@
 #include "sim/cli/common/process.h"
 #include "sim/cli/common/warnings.h"
 
-/* A file with one of these endings would be taken for something other than the CSV in it. */
+/* CSV is not written to a file with one of these endings, which promise another format. */
 static const char *const misleading_endings[] = {".pgm", ".json", ".svg", ".jpg", ".jpeg", ".pdf"};
 
 static exit_status check_ending(const args *args)

@@ -24,8 +24,8 @@ typedef struct map_job {
 /* Reads the files, calls `work`, and closes the chart and the atlas. */
 exit_status map_job_run(const args *args, exit_status (*work)(map_job *job));
 
-/* Converts an option's cell to a cell word. It refuses a cell that is off the map, or that is a
- * wall when `must_be_open` is set. */
+/* Packs an option's cell with covey_cell_word(). It refuses a cell that is off the map, or that is
+ * a wall when `must_be_open` is set. */
 exit_status map_job_find_cell(const map_job *job, const char *option, cell_arg given,
                               bool must_be_open, uint32_t *cell);
 
@@ -44,7 +44,7 @@ FILE *map_job_summary_stream(const map_job *job);
 /* Ends the first line of the summary with the time taken and the number of threads. */
 void map_job_print_timing(const map_job *job, FILE *stream);
 
-/* Adds the same figures to an open JSON object, and prints the object as the summary. */
+/* Adds the time and the number of threads to an open JSON object, and prints it as the summary. */
 exit_status map_job_print_json(const map_job *job, covey_json *json);
 
 /* Does the work of `covey path --queries`, in queries.c. */

@@ -16,11 +16,10 @@
 #define MAX_SLICE 1024
 #define REPORT_SECONDS 0.025
 #define FLUSH_SECONDS 0.75
-/* The poll needs a timeout, because an interrupt that comes just before it begins does not end
- * it. */
+/* The poll needs a timeout, since an interrupt that came just before it would not wake it. */
 #define POLL_MILLISECONDS 50
-/* The threads are the actor and libzmq's reaper. They take 5 descriptors, and three outputs take up
- * to 10. */
+/* The threads are the czmq actor and libzmq's reaper. Together they use 5 descriptors, and the
+ * three outputs use up to 10 more. */
 #define THREADS_NEEDED 2
 #define DESCRIPTORS_NEEDED 16
 #define RESERVE_SIZE ((size_t)512 << 10)

@@ -1,5 +1,5 @@
-/* Steps a world in a czmq actor, while the calling thread draws progress and watches for
- * interrupts.
+/* Steps a world on another thread, as a czmq actor, while the calling thread draws progress and
+ * watches for interrupts.
  *
  * The actor sends its tick every few hundredths of a second, and finally says that it has finished.
  * The caller sends "STOP" to end the run early, and czmq's "$TERM" once the actor has finished. */
@@ -17,7 +17,7 @@ typedef struct run_result {
 } run_result;
 
 /* Checks that there are enough threads and descriptors, because czmq aborts or hangs without them.
- * This allows for the outputs too, so call it before they are opened. */
+ * The check includes the outputs' descriptors, so call it before they are opened. */
 exit_status run_loop_check_limits(void);
 
 /* Steps the world until the run is over, the world or an output fails, or the user interrupts. If

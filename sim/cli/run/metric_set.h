@@ -7,14 +7,15 @@
 #include "sim/cli/common/process.h"
 
 typedef struct metric_set {
-    size_t *indexes; /* of the world's metrics, each at most once */
+    size_t *indexes; /* into the world's list of metrics, without repeats */
     double *values;  /* one for each index */
     size_t count;
-    bool has_warned_of_nan; /* A table warns only once. */
+    bool has_warned_of_nan; /* so that a table warns only once */
 } metric_set;
 
-/* Chooses the metrics in `list`, which is names separated by commas. The names `usual` and `all`
- * stand for those metrics, and a NULL list means `usual`. Clear the set even after a failure. */
+/* Chooses the metrics in `list`, whose names are separated by commas. `usual` stands for the
+ * default metrics, as does a NULL list, and `all` for every one. Clear the set even after a
+ * failure. */
 exit_status metric_set_init(metric_set *set, const covey_world *world, const char *list);
 
 /* Does what metric_set_init() does, but prints nothing. An unknown name is COVEY_ERROR_INPUT. */

@@ -125,7 +125,8 @@ static exit_status add_tables(run_outputs *outputs, const args *args)
     return metric_set_init(&outputs->metrics, outputs->world, args->measure);
 }
 
-/* A resumed run has no rows for the ticks before it, so it must not replace a table that has. */
+/* A resumed run has no rows for the ticks before its start, so it must not replace a table that has
+ * such rows. */
 static exit_status check_earlier_rows(const run_outputs *outputs)
 {
     uint64_t tick = covey_world_tick(outputs->world), first;

@@ -46,7 +46,7 @@ covey_status run_outputs_write(run_outputs *outputs, covey_error *error);
 covey_status run_outputs_write_last(run_outputs *outputs, covey_error *error);
 void run_outputs_flush(run_outputs *outputs);
 
-/* Returns how many ticks can be run after `tick` before there are rows to write. */
+/* Returns the number of ticks from `tick` to the next one that has rows to write. */
 uint64_t run_outputs_gap(const run_outputs *outputs, uint64_t tick);
 bool run_outputs_have_failed(const run_outputs *outputs);
 bool run_outputs_use_stdout(const run_outputs *outputs);

@@ -1,6 +1,6 @@
-/* The trajectory of a scenario that has actors but no boids, which is each actor's state as CSV.
- * There is a column for each element of each field. Fields of different roles share a column if
- * they have the same name. */
+/* Writes each actor's state as CSV, which is the trajectory of a scenario that has no boids. There
+ * is a column for each element of each field. Fields of different roles share a column if they have
+ * the same name. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -25,7 +25,7 @@ typedef struct columns {
 
 /* ---- Roles and columns ---- */
 
-/* A kind of actor is a role exactly if the world has the metric KIND.count. */
+/* A kind of actor is a role if and only if the world has the metric KIND.count. */
 static bool is_role(const covey_world *world, covey_id kind)
 {
     char metric[COVEY_NAME_ROOM + sizeof ".count"];

@@ -86,8 +86,8 @@ static row_status fill_behaviour(const source *from, size_t index, cell *cells)
     return traffic.messages || traffic.timers || traffic.sent || restarts ? FILLED : IDLE;
 }
 
-/* Tries `max_members` indexes for each service. No service has more members than that: the calling
- * thread, and a worker for each of the runtime's threads. */
+/* Each service has `max_members` consecutive indexes, some of which may be unused. A service has at
+ * most one member for each of the runtime's threads, and one for the calling thread. */
 static row_status fill_member(const source *from, size_t index, cell *cells)
 {
     size_t max_members = covey_runtime_threads(from->runtime) + 1;

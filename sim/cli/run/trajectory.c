@@ -100,7 +100,7 @@ static void end_label(label *label, const char *end)
 
 static char *put_label(char *next, const label *label)
 {
-    /* Copying a fixed size needs no call, and the extra bytes are overwritten later. */
+    /* A memcpy of a fixed size is inlined, and the extra bytes are overwritten later. */
     if (label->length <= SHORT_LABEL)
         memcpy(next, label->text, SHORT_LABEL);
     else
@@ -246,7 +246,7 @@ static char *put_xyz(char *next, uint32_t number, const label *group, const cove
     char *velocity = put_position(next, ' ', boid, 3);
     char *end = put_velocity(velocity, ' ', boid, 3);
     next = put_label(covey_decimal_whole_fast(put_char(end, ' '), number), group);
-    /* ASE knows only momenta and masses, and with a mass of 1 the momentum is the velocity. */
+    /* ASE, a reader of XYZ, takes only momenta and masses, so each boid has a mass of 1. */
     return stpcpy(mempcpy(next, velocity, (size_t)(end - velocity)), " 1");
 }
 

@@ -44,7 +44,7 @@ typedef struct column {
     size_t width; /* items for each boid */
 } column;
 
-/* A message can make a velocity overflow, and it is then written as null. */
+/* A velocity that has overflowed, which a message can cause, is written as null. */
 static void write_item(covey_json *json, const column *column, size_t index)
 {
     if (column->type == COVEY_F64)

@@ -6,14 +6,14 @@
 
 /* Starts as zeros, and keeps its memory from one use to the next. */
 typedef struct boid_buffer {
-    covey_boid_arrays arrays; /* with the capacity that was last reserved */
+    covey_boid_arrays arrays; /* their capacity is the count that was last reserved */
     size_t count;
     uint32_t dimensions;
     unsigned char *memory;
     size_t capacity;
 } boid_buffer;
 
-/* Empties the buffer, and makes room for that many boids. Returns false if there is no memory. */
+/* Empties the buffer, and makes room for `count` boids. Returns false if there is no memory. */
 bool boid_buffer_reserve(boid_buffer *boid_buffer, const covey_world *world, size_t count);
 /* Fills the buffer with every boid. Returns false if there is no memory. */
 bool boid_buffer_read_all(boid_buffer *boid_buffer, covey_world *world);

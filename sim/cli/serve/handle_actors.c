@@ -150,8 +150,8 @@ static void read_record(argument fields, const covey_layout *type, unsigned char
     }
 }
 
-/* Stopping one of the actors listed here would fail the next step, and one client's mistake should
- * not end the run for everyone. */
+/* Stopping an actor of an `essential` kind would fail the next step, and one client's mistake
+ * should not end the run for everyone. */
 static const covey_layout *stop_for(call *call, covey_id to)
 {
     static const char *const essential[] = {"map", "tally", "navigator"};

@@ -7,8 +7,8 @@
 #include "sim/cli/common/process.h"
 
 #define MEGABYTE 1000000
-/* What a boid takes during a tick, with its mail. It takes far less between ticks, so measuring
- * alone would notice too many boids too late. */
+/* The memory that a boid and its mail use during a tick. A boid uses far less between ticks, so
+ * measuring alone would not show in time that there are too many. */
 #define BYTES_PER_BOID 250
 /* This leaves room for the largest request and a reply. */
 #define MARGIN ((uint64_t)512 << 20)

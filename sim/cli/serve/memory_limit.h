@@ -11,20 +11,20 @@
 /* A struct of zeros means no limit. */
 typedef struct memory_limit {
     uint64_t limit;  /* in bytes */
-    uint64_t margin; /* how far over the limit it may go before it drops its clients */
-    uint64_t least;  /* the least that it has held since it last dropped them */
-    uint64_t held;   /* what it held when it was last measured */
+    uint64_t margin; /* how far over the limit the server may go before it drops its clients */
+    uint64_t least;  /* the lowest resident size since the clients were last dropped */
+    uint64_t held;   /* the resident size when it was last measured */
     double measured_at;
 } memory_limit;
 
-/* With 0 megabytes, the limit is half of covey_memory_limit. */
+/* If `megabytes` is 0, the limit is half of covey_memory_limit(). */
 memory_limit memory_limit_of(uint64_t megabytes);
 
-/* Fails a call that would add to the world, unless there is room for that and for `more_boids`. */
+/* Fails the call if the process is over the limit, or would be with `more_boids` more boids. */
 void memory_limit_check(const memory_limit *memory_limit, call *call, uint64_t more_boids);
 
-/* Returns whether the process is so far over the limit that it must drop its clients. Call it every
- * turn. */
+/* Returns whether the process is so far over the limit that it must drop its clients. Call it on
+ * every pass of the main loop. */
 bool memory_limit_is_overrun(memory_limit *memory_limit);
 
 #endif

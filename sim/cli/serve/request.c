@@ -97,8 +97,8 @@ void *call_allocate(call *call, size_t count, size_t size)
 
 /* ---- Starting and finishing a call ---- */
 
-/* Counts the parts that route the reply. REQ sockets and proxies end those with an empty part, but
- * a DEALER need not. */
+/* Counts the parts that route the reply. REQ sockets and proxies put an empty part after them, but
+ * a DEALER socket need not. */
 static size_t envelope_parts(zmsg_t *message)
 {
     size_t count = 1;

@@ -19,7 +19,7 @@ typedef struct reply {
 void reply_init(reply *reply);
 void reply_attach(reply *reply, const void *bytes, size_t size);
 /* Sends the reply after the parts of `*envelope`, or drops it if the receiver has fallen behind. It
- * frees both. */
+ * frees the reply and the envelope. */
 void reply_send(reply *reply, zmsg_t **envelope, zsock_t *socket);
 
 typedef struct call {
@@ -27,7 +27,7 @@ typedef struct call {
     /* The parts that route the reply back to the client. */
     zmsg_t *envelope;
     zframe_t *payload; /* the part after the JSON, or NULL */
-    size_t size;       /* of the whole message, in bytes */
+    size_t size;       /* the bytes in the whole message */
     json_t *body;
     const struct request_type *request_type;
     reply reply;
@@ -35,8 +35,8 @@ typedef struct call {
     covey_error error;
 } call;
 
-/* Makes a call from a message that a ROUTER socket received, and frees the message. If that is
- * malformed, the call starts with an error. Returns NULL if there is no memory. */
+/* Makes a call from a message that a ROUTER socket received, and frees the message. If the message
+ * is malformed, the call starts with an error. Returns NULL if there is no memory. */
 call *call_new(covey_world *world, zmsg_t **message);
 bool call_is_from_same_client(const call *one, const call *other);
 /* Sends the reply or the error, and frees the call. */

@@ -8,8 +8,8 @@
 #include "sim/cli/common/signals.h"
 #include "sim/cli/trace/trace.h"
 
-/* A poll must time out, because it is not woken by an interrupt that came just before it, nor by a
- * message that grows without end. */
+/* A poll must time out, because it is not woken by an interrupt that came just before it, nor by an
+ * unfinished message that is filling the memory. */
 #define MAX_POLL_SECONDS 0.1
 #define FLUSH_SECONDS 0.5
 

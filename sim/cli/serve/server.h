@@ -50,7 +50,7 @@ typedef struct server {
 typedef struct request_type {
     const char *name;
     void (*answer)(server *server, call *call);
-    const char *needs, *takes; /* the names of its arguments, each followed by a space */
+    const char *needs, *takes; /* required and optional argument names, each with a space after */
     const char *help;
     bool runs_ticks;
     bool adds; /* it adds to the world or its mail, so the memory limit applies */
@@ -70,7 +70,7 @@ answer answer_query, answer_send, answer_crash;
 
 /* ---- dispatch.c ---- */
 
-/* Spends one turn answering the requests that have arrived, or that need wait no longer. */
+/* Spends one turn answering the requests that have arrived, or whose wait is over. */
 void serve_requests(server *server);
 /* Cuts any step short, and tells the waiting clients that the server is stopping. */
 void refuse_waiting_requests(server *server);
@@ -78,7 +78,7 @@ void refuse_waiting_requests(server *server);
 /* ---- ticks.c ---- */
 
 void start_running(server *server, double hertz, uint64_t until);
-/* Stops the world, and replies to any step that is under way with the ticks that it has had. */
+/* Stops the world, and replies to any step that is under way with its events so far. */
 void stop_running(server *server);
 /* Runs the ticks that are due, for about `seconds` at most. */
 void run_due_ticks(server *server, double seconds);

@@ -8,7 +8,7 @@
 #include "sim/cli/common/process.h"
 #include "sim/cli/common/signals.h"
 
-#define SCHEME_LENGTH 6 /* of "tcp://" and of "ipc://" */
+#define SCHEME_LENGTH 6 /* the length of "tcp://" and of "ipc://" */
 #define LAST_PORT 65535
 #define MAX_PART_BYTES (256 << 20)
 #define MAX_SUBSCRIPTION_BYTES 1024 /* a CURVE handshake must fit in this too */
@@ -18,7 +18,7 @@
 #define MAX_REBINDS 1000
 #define REBIND_MILLISECONDS 10
 #define MAX_AUTHENTICATIONS_PER_TURN 8
-#define THREADS_NEEDED 2 /* libzmq's, for I/O and for reaping */
+#define THREADS_NEEDED 2 /* libzmq's I/O thread and its reaper */
 #define DESCRIPTORS_NEEDED 24
 
 /* ---- Endpoints ---- */
@@ -97,7 +97,7 @@ static exit_status configure_listener(listener *listener, const char *option, co
     return STATUS_DONE;
 }
 
-/* By default, frames are published on the next port, or on a socket file beside that for
+/* By default, frames are published on the next port, or on a socket file beside the one for
  * requests. */
 static void endpoint_beside(const listener *listener, char *endpoint, size_t size)
 {

@@ -12,7 +12,7 @@
 /* One of the two sockets, with the endpoint that it binds. */
 typedef struct listener {
     const char *option;
-    char endpoint[ENDPOINT_SIZE]; /* once it is bound, with any * filled in */
+    char endpoint[ENDPOINT_SIZE]; /* any * in it is filled in by binding */
     zsock_t *socket;
     bool is_bound; /* it has been bound, so binding it again waits for the address to be free */
 } listener;
@@ -28,7 +28,7 @@ typedef struct sockets {
 
 /* Checks the endpoints and keys that the options give, but binds nothing. */
 exit_status sockets_configure(sockets *sockets, const args *args);
-/* Binds the sockets. Each client's queue is sized for messages about that many boids. */
+/* Binds the sockets. Each client's queue is sized for messages that describe `boids` boids. */
 exit_status sockets_open(sockets *sockets, size_t boids);
 /* Admits or refuses the clients that are waiting. Call it whenever `authenticator` has a
  * message. */

@@ -222,8 +222,8 @@ static void put(checkpoint *checkpoint, const char *text, size_t size)
         checkpoint->failure = write_fully(checkpoint->descriptor, text, size);
 }
 
-/* Writes a line and frees it. It must have room for the checksum and a newline. NULL means that
- * allocating it failed. */
+/* Writes `line` and frees it. Its buffer must have room for the checksum and a newline, and is NULL
+ * if it could not be allocated. */
 static void put_line(checkpoint *checkpoint, char *line, size_t length)
 {
     if (line) {

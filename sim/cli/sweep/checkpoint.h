@@ -12,7 +12,7 @@
 
 #define CHECKPOINT_SUFFIX ".runs"
 
-/* Starts as zeros. Writing to one that was never opened does nothing. */
+/* Starts as zeros. Writing to a checkpoint that was never opened does nothing. */
 typedef struct checkpoint {
     char *path;
     int descriptor;
@@ -28,18 +28,18 @@ exit_status checkpoint_read(checkpoint *checkpoint, const char *table);
 /* Like checkpoint_read, but it makes the file if need be, and locks it against other processes
  * until it is closed. */
 exit_status checkpoint_open(checkpoint *checkpoint, const char *table);
-/* Reports any write that failed. A file that was made but never begun is removed. */
+/* Reports any write that failed. A new file is removed unless checkpoint_begin was called. */
 exit_status checkpoint_close(checkpoint *checkpoint);
 
-/* Returns the index of that run in `rows`, or `row_count` if it is not there. */
+/* Returns the index of a run in `rows`, or `row_count` if it is not there. */
 size_t checkpoint_find(const checkpoint *checkpoint, uint64_t fingerprint, uint64_t seed);
 
 /* Forgets what was read, so that checkpoint_begin will empty the file. */
 void checkpoint_forget(checkpoint *checkpoint);
 /* Renames the file to TABLE.1.runs, or to the next such name that is free, and opens a new one. */
 void checkpoint_rotate(checkpoint *checkpoint, const char *table);
-/* Prepares the file for the rows of a plan, and writes the plan unless it is already the file's
- * last. */
+/* Prepares the file for the rows of a plan, and writes the plan unless it is already the last plan
+ * in the file. */
 void checkpoint_begin(checkpoint *checkpoint, const plan *plan);
 void checkpoint_add(checkpoint *checkpoint, const plan *plan, const row *row);
 

@@ -1,7 +1,7 @@
-/* The interface to covey-mpi.so, a module that has all that a sweep needs of MPI.
+/* The interface to covey-mpi.so, a module that wraps the MPI calls that a sweep needs.
  *
- * The module is loaded only under an MPI launcher, so that nothing else needs MPI or pays for it.
- * Only one thread at a time may call it. An error in MPI ends the whole job. */
+ * The module is loaded only under an MPI launcher, so that covey otherwise runs without MPI. Only
+ * one thread at a time may call it. An error in MPI ends the whole job. */
 #ifndef COVEY_SIM_CLI_SWEEP_MPI_MODULE_H
 #define COVEY_SIM_CLI_SWEEP_MPI_MODULE_H
 

@@ -17,10 +17,10 @@
 
 #define MAX_RUNS 100000000
 
-/* A combination is a JSON array. It has these items, and then a string or null for each key. */
+/* A combination is a JSON array of a fingerprint, a seed, and a string or null for each key. */
 enum {
-    COMBINATION_FINGERPRINT, /* 0 if the scenario refuses it */
-    COMBINATION_SEED,        /* of its first run */
+    COMBINATION_FINGERPRINT, /* 0 if the scenario refuses the combination */
+    COMBINATION_SEED,        /* the seed of the combination's first run */
     COMBINATION_VALUES
 };
 

@@ -135,7 +135,7 @@ enum {
     MEASURE_REFUSAL
 };
 
-/* `list` is as for metric_set_init. Returns NULL if there is no memory. */
+/* Makes a measure for each name in the value of --measure. Returns NULL if there is no memory. */
 static json_t *measures_of(const char *list)
 {
     json_t *measures = json_array();
@@ -207,7 +207,7 @@ typedef struct dry_run {
     json_t *inputs;
     json_t *measures;
     json_t *refusals;      /* for each combination, why it was refused, or null */
-    bool lacked_resources; /* one was refused for lack of memory or descriptors */
+    bool lacked_resources; /* some combination was refused for lack of memory or descriptors */
 
     /* Threads open worlds at the same time, but record them in order, so the outcome is the same as
      * with one thread. */
@@ -311,8 +311,8 @@ static const char *refusal_of(const dry_run *dry_run, size_t index)
     return json_string_value(json_array_get(dry_run->refusals, index));
 }
 
-/* If every combination that sets the key was refused, this returns the first reason, and otherwise
- * NULL. A `key` one past the last stands for the scenario itself. */
+/* Returns the first reason if every combination that sets the key was refused, and otherwise NULL.
+ * A `key` one past the last stands for the scenario itself. */
 static const char *refusal_of_key(const dry_run *dry_run, size_t key)
 {
     const plan *plan = &dry_run->setup->plan;

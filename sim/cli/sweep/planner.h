@@ -5,7 +5,7 @@
 #include "sim/cli/sweep/setup.h"
 
 /* Fills in the setup's plan, and tries each combination on the scenario. It adds the path of each
- * file that the sweep reads to the keys of `inputs`.
+ * file that the sweep reads as a key of the object `inputs`.
  *
  * A combination that the scenario refuses is reported, but keeps its place in the plan. A key that
  * the scenario refuses with every value is bad input, and ends the sweep. */

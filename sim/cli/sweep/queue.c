@@ -23,8 +23,7 @@ static bool is_pending(const run_queue *queue, size_t run)
     return plan_includes(&queue->setup->plan, run) && !queue->rows[run] && !queue->has_failed[run];
 }
 
-/* Writes rows to the table up to the first run that is not done, or with `skips_gaps` all the rows
- * that there are. */
+/* Writes rows to the table, and stops at the first run that is not done unless `skips_gaps`. */
 static void write_rows(run_queue *queue, bool skips_gaps)
 {
     const plan *plan = &queue->setup->plan;
@@ -53,15 +52,15 @@ static bool is_partial_name(const char *name, const char *table)
     return !*rest || (rest[0] == '-' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")]);
 }
 
-/* An open covey_draft holds a lock of this kind. */
+/* An open covey_draft holds an open file description lock on its file. */
 static bool is_being_written(int descriptor)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-/* A file that ends within the header also counts, since it holds nothing to lose. A compressed one
- * may end there. */
+/* A file that ends part way through the header also matches, since it has no rows to lose. That can
+ * happen to a compressed file. */
 static bool begins_with(gzFile file, const output *header)
 {
     for (size_t i = 0; i < header->used; i++) {
@@ -119,7 +118,7 @@ static void remove_partial_files(const char *path, const plan *recorded,
     free(header.buffer);
 }
 
-/* ---- Rows from before ---- */
+/* ---- Reusing rows from a checkpoint ---- */
 
 /* Copies the checkpoint's rows that the queue lacks. `foreign` is set to how many of its rows are
  * not runs of this sweep. */
@@ -298,8 +297,9 @@ static bool has_earlier_rows(const run_queue *queue)
     return has_all;
 }
 
-/* Returns STATUS_DONE if the new table should replace an earlier one. That of an interrupted sweep
- * never does. One with failed or missing runs does only if no row is lost. */
+/* Returns STATUS_DONE if the new table should replace an earlier one. It never should if the sweep
+ * was interrupted. If runs failed or are missing, it should only if no earlier row would be
+ * lost. */
 static exit_status table_status(const run_queue *queue)
 {
     const run_counts *counts = &queue->counts;

@@ -19,7 +19,7 @@ typedef struct run_counts {
 typedef struct run_queue {
     const setup *setup;
     covey_mutex lock; /* guards all the rest, while there are workers */
-    row **rows;       /* by run; NULL until it is finished */
+    row **rows;       /* indexed by run; NULL until the run is finished */
     bool *has_failed;
     size_t next_to_start, next_to_write;
     run_counts counts;
@@ -30,9 +30,9 @@ typedef struct run_queue {
     progress progress;
 } run_queue;
 
-/* Opens the files, and reuses the rows that the checkpoint holds from before. The keys of `inputs`
- * are paths that must not be overwritten. Close the queue whatever the status. After a failure no
- * file has changed. */
+/* Opens the files, and reuses the rows that are already in the checkpoint. The keys of `inputs` are
+ * paths that must not be overwritten. Close the queue whatever the status. After a failure no file
+ * has changed. */
 exit_status run_queue_open(run_queue *queue, const setup *setup, json_t *inputs);
 /* Writes the rows that are still held back, and the summary. `work` is the status of the sweep so
  * far, and is returned unless it is STATUS_DONE and writing fails. */
@@ -43,8 +43,8 @@ exit_status run_queue_merge(run_queue *queue, const checkpoint *shard);
 
 run_source run_queue_source(run_queue *queue);
 void run_queue_start_progress(run_queue *queue);
-/* Flushes the table and draws the progress. `partial` is the sum of the fractions done of the runs
- * that are under way. */
+/* Flushes the table and draws the progress. `partial` is the progress of the unfinished runs, from
+ * workers_progress. */
 void run_queue_refresh(run_queue *queue, double partial);
 
 static inline size_t runs_left(run_counts counts)

@@ -59,7 +59,7 @@ void results_write_row(output *output, const plan *plan, size_t run, const row *
 
 /* ---- The summary ---- */
 
-/* Column 0 is the ticks, and the row's values follow. */
+/* Column 0 is the number of ticks, and the row's values follow. */
 static double value_in(const row *row, size_t column)
 {
     return column == 0 ? (double)row->ticks : row->values[column - 1];

@@ -6,8 +6,8 @@
 
 #include "sim/cli/sweep/setup.h"
 
-/* Does a run and returns its row. Meanwhile `*progress` rises from 0 to 1. Returns NULL if the run
- * fails or is interrupted, and in the second case the error's status is COVEY_OK. */
+/* Does a run and returns its row. `*progress` rises from 0 to 1 as it goes. Returns NULL if the run
+ * fails or is interrupted. After an interrupt, the error's status is COVEY_OK. */
 row *run_one(const setup *setup, size_t run, uint32_t threads, _Atomic float *progress,
              covey_error *error);
 

@@ -10,13 +10,13 @@
 #include <unistd.h>
 
 #define READ_SIZE 65536
-/* The library refuses a scenario that is much smaller than this, and says what its own limit is. */
+/* The library's own limit is much lower, so it is the library that reports a scenario too large. */
 #define MAX_SCENARIO_BYTES ((size_t)32 << 20)
 #define MAX_PLUGIN_BYTES ((size_t)1 << 30)
 #define FNV_START 0xcbf29ce484222325
 #define FNV_PRIME 0x100000001b3
-/* Stored checkpoints depend on this, so it must not change. covey_world_fingerprint tells versions
- * apart where that matters. */
+/* The fingerprints in stored checkpoints include this, so it must not change with the version.
+ * covey_world_fingerprint tells apart the versions that give different results. */
 #define PROGRAM_SALT "0.1.0"
 
 /* ---- Reading files ---- */
@@ -105,7 +105,7 @@ static const char *assigned_value(const plan *plan, size_t run, size_t key)
 }
 
 /* Lists each --set, then the combination's values, and then the seed. The list and its strings are
- * one block, for free(). */
+ * one block, to be freed with free(). */
 static const char **overrides_of(const setup *setup, size_t run, bool is_seeded, size_t *count)
 {
     const plan *plan = &setup->plan;

@@ -1,5 +1,5 @@
-/* A *setup* is what every run of a sweep is opened from. The scenario's file is read only once, so
- * it may be edited while the sweep goes on. */
+/* A *setup* holds the scenario, plugins and plan that all the runs of a sweep share. The scenario's
+ * file is read only once, so it may be edited while the sweep goes on. */
 #ifndef COVEY_SIM_CLI_SWEEP_SETUP_H
 #define COVEY_SIM_CLI_SWEEP_SETUP_H
 
@@ -27,7 +27,7 @@ covey_status setup_open(const setup *setup, size_t run, bool is_seeded, uint32_t
 /* Prints, on standard error, the `covey run` command that repeats a run. */
 void setup_print_command(const setup *setup, size_t run);
 
-/* Appends what is left in a descriptor to `contents`, but stops once that holds more than `most`
+/* Reads the rest of a file onto the end of `contents`, but stops once that holds more than `most`
  * bytes. After a failure it returns false and leaves errno set. */
 bool read_descriptor(covey_buffer *contents, int descriptor, size_t most);
 

@@ -18,9 +18,9 @@ typedef struct workers workers;
 /* Starts up to `worker_count` threads, whose worlds have `threads` threads each. If it cannot start
  * any, it reports that and returns NULL. */
 workers *workers_new(const setup *setup, run_source source, size_t worker_count, uint32_t threads);
-/* Waits at most that long, and returns whether all the workers have finished. */
+/* Waits at most `seconds`, and returns whether all the workers have finished. */
 bool workers_wait(workers *workers, double seconds);
-/* Returns the sum of the fractions done of the runs that are under way. */
+/* Returns the total progress of the unfinished runs, each of which counts from 0 to 1. */
 double workers_progress(const workers *workers);
 /* Waits for the workers to finish, and frees them. NULL is allowed. */
 void workers_destroy(workers *workers);

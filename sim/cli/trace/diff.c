@@ -14,7 +14,7 @@
 
 #define HASHES_AT_ONCE 4096
 /* How many ticks of mail to search for a difference that no state shows, such as one in delayed
- * mail, a timer or a random stream. It soon shows in the mail that it leads to. */
+ * mail, a timer or a random stream. Such a difference soon changes the messages. */
 #define TICKS_OF_MAIL 100
 
 typedef struct trace_diff {
@@ -334,7 +334,7 @@ static exit_status search_mail(difference *found, const args *args, const covey_
         (tick_range){tick, last - tick > TICKS_OF_MAIL ? tick + TICKS_OF_MAIL : last});
 }
 
-/* Steps a replay to its end, ignoring differences. Returns false if that end is not `tick`. */
+/* Steps a replay to its end, ignoring differences. Returns false unless it ends at `tick`. */
 static bool step_to(covey_world *world, uint64_t tick, covey_error *error)
 {
     covey_status status = COVEY_OK;

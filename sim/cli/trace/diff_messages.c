@@ -112,7 +112,7 @@ static cell cell_of(const char *line, size_t index)
     return (cell){line, (int)strcspn(line, "\t\n")};
 }
 
-/* Describes the first lines that differ. Their first `same_cells` cells are equal. */
+/* Describes the first pair of lines that differ. Their first `same_cells` cells are equal. */
 static void describe_difference(difference *found, const char *const lines[2], size_t same_cells)
 {
     const size_t id = 0, sender = 1, what = 2;

@@ -9,7 +9,7 @@ typedef struct comparison {
     covey_json values[2]; /* the two values that are being compared */
 } comparison;
 
-/* The same actor, kind or group, by its id in each runtime. Either id may be COVEY_NOBODY. */
+/* The ids that one actor, kind or group has in the two runtimes. Either id may be COVEY_NOBODY. */
 typedef struct pair {
     covey_id ids[2];
 } pair;

@@ -21,7 +21,7 @@
 #define SLICE_SHARE 0.8   /* the part of its time that a slice fills, to leave gaps */
 
 typedef struct slice {
-    covey_postmark mark; /* of the message that was being handled */
+    covey_postmark mark; /* identifies the message that was being handled */
     covey_id track;
     covey_id sender;
     covey_trigger trigger;
@@ -47,7 +47,7 @@ typedef struct exporter {
     const args *args;
     message_filter filter;
     uint64_t messages, limit;
-    bool is_truncated; /* a message was left out for the limit */
+    bool is_truncated; /* a message was left out because of the limit */
     timeline timeline;
 } exporter;
 
@@ -149,8 +149,8 @@ static int by_position(const void *left, const void *right)
     return order ? order : compare_postmarks(a->mark, b->mark);
 }
 
-/* Puts first the duplicate that is to be kept. A real slice is preferred to a placeholder, and
- * after a rollback the latest is preferred. */
+/* Sorts duplicates so that the one to keep comes first. A real slice is preferred to a placeholder,
+ * and after a rollback the latest is preferred. */
 static int by_position_and_priority(const void *left, const void *right)
 {
     const slice *a = left, *b = right;
@@ -216,8 +216,8 @@ typedef struct event_writer {
 
 } event_writer;
 
-/* Opens an event on a slice's track. A thread's number is unique among processes too, as Perfetto
- * needs. */
+/* Opens an event on a slice's track. Perfetto needs thread numbers to be unique across all
+ * processes. */
 static void begin_event(event_writer *out, const char *phase, const slice *owner)
 {
     covey_json_begin_object(&out->line, NULL);

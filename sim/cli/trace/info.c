@@ -1,5 +1,5 @@
-/* `covey trace info` checks a trace and describes it. `covey trace recover` makes a whole trace
- * from what is sound in a damaged one. */
+/* `covey trace info` checks a trace and describes it. `covey trace recover` makes a valid trace
+ * from the intact part of a damaged one. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>

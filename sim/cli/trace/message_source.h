@@ -16,21 +16,21 @@ typedef struct tick_range {
  * tick, or to the tick that failed. */
 tick_range trace_tick_range(const covey_trace *trace);
 
-/* Finds the part of that range which --from and --until ask for. */
+/* Narrows trace_tick_range() to the ticks that --from and --until ask for. */
 exit_status requested_tick_range(const args *args, const covey_trace *trace, tick_range *ticks);
 
 /* ---- Replaying, without printing errors ---- */
 
-/* Opens a world whose steps will be those ticks. */
+/* Opens a world just before `ticks`, so that stepping it replays them. */
 covey_status replay_range(const args *args, const covey_trace *trace, tick_range ticks,
                           covey_world **world, covey_error *error);
 
-/* Opens a world as it was after one tick. */
+/* Opens a world as it was after `tick`. */
 covey_status replay_at(const args *args, const covey_trace *trace, uint64_t tick,
                        covey_world **world, covey_error *error);
 
-/* Reports an error only if it is a lack of memory, threads or descriptors. A search must stop for
- * those, although it can go on without a trace that does not replay. */
+/* Reports an error only if it is a lack of memory, threads or descriptors. The search for a
+ * difference must stop for those, but can go on if a trace merely fails to replay. */
 exit_status check_resources(const covey_error *error);
 
 /* ---- Visiting messages ---- */
@@ -39,8 +39,8 @@ exit_status check_resources(const covey_error *error);
  * since it also holds the messages of ticks that were undone. */
 bool has_usable_capture(const covey_trace *trace);
 
-/* Callbacks for visit_messages(), any of which may be NULL. A user makes this the first member of
- * its own struct. `names` is a runtime in which ids and types can be looked up. */
+/* Callbacks for visit_messages(), any of which may be NULL. The caller makes this the first member
+ * of its own struct. `names` is a runtime in which ids and types can be looked up. */
 typedef struct message_visitor {
     /* Called before the first message, to look up names or to add a tap. */
     exit_status (*prepare)(struct message_visitor *self, covey_runtime *names);
@@ -48,10 +48,10 @@ typedef struct message_visitor {
     void (*on_mail)(struct message_visitor *self, covey_runtime *names, const covey_mail *mail);
     /* Called between ticks or batches. It returns true to stop early. */
     bool (*is_done)(struct message_visitor *self);
-    bool wants_triggers; /* the cause of each message, which only running again can give */
+    bool wants_triggers; /* get each message's cause too, which needs the ticks to be run again */
 } message_visitor;
 
-/* Visits the messages of those ticks. It is no error if the run fails as the recorded one did. */
+/* Visits the messages of `ticks`. It is not an error if the run fails as the recorded one did. */
 exit_status visit_messages(const args *args, const covey_trace *trace, tick_range ticks,
                            message_visitor *visitor);
 

@@ -1,5 +1,5 @@
-/* What the trace commands share about messages: filtering them, their ids, and writing them as JSON
- * Lines. A `covey_mail` is a batch of messages, and a lane is an index into it. */
+/* Filters messages, formats and parses their ids, and writes them as JSON Lines, for the trace
+ * commands. A `covey_mail` is a batch of messages, and a lane is an index into it. */
 #ifndef COVEY_SIM_CLI_TRACE_MESSAGES_H
 #define COVEY_SIM_CLI_TRACE_MESSAGES_H
 
@@ -54,7 +54,7 @@ void write_message_members(covey_json *json, covey_runtime *names, const covey_m
 /* Opens --out, or standard output if that was not given. `is_whole` is as in `output`. */
 exit_status json_lines_open(output *file, const args *args, bool is_whole);
 
-/* Writes the text so far as one line, which may be of any length, and empties the text. */
+/* Writes what `json` holds as one line, which may be of any length, and empties it. */
 void json_lines_write(output *file, covey_json *json);
 
 /* Closes the file and clears the writer. Returns `status`, unless that is STATUS_DONE and writing

@@ -163,7 +163,7 @@ exit_status replay_actor(const args *args, const covey_trace *trace)
             STATUS_BAD_INPUT,
             "--actor runs no world to measure; leave out --trajectory, --metrics and "
             "--stats");
-    /* With one thread this world starts none, so the process can still be forked. */
+    /* A world with one thread starts no others, so the process can still be forked. */
     struct args one_thread = *args;
     one_thread.threads = (whole_arg){true, 1};
     covey_world *world = NULL;

@@ -2,7 +2,8 @@
  *
  * Causes are found by running ticks again, which can only be done forwards. So each pass runs a
  * window of ticks that ends at the oldest message found so far, and then walks back through the
- * triggers that it saved. A last pass collects the contents of the messages in the chain. */
+ * causes, or *triggers*, that it saved. A last pass collects the contents of the chain's
+ * messages. */
 #include <string.h>
 
 #include "sim/cli/common/warnings.h"

@@ -88,7 +88,7 @@ static exit_status read_either(const char *option, const char *text, const char 
                         text);
 }
 
-/* Refuses an option that would do nothing, since it shows a mistake about what is being made. */
+/* Refuses an option that would do nothing, since the user probably meant another format. */
 static exit_status check_options_suit_format(const args *args, view_format format)
 {
     const view_args *asked = &args->view;

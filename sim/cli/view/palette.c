@@ -51,7 +51,7 @@ colour colour_of_cell(const palette *palette, uint8_t cell)
     return colour_blend(palette->ground, palette->cost, cell > 1 ? 0.25 + log2(cell) / 10 : 0);
 }
 
-/* ---- Sending them to a page ---- */
+/* ---- Writing palettes and proportions for a page ---- */
 
 static void write_colour(covey_json *json, const char *key, colour colour)
 {

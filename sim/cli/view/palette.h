@@ -1,8 +1,8 @@
 /* The colours and proportions that pages and pictures share. A page receives them as data, so that
  * the renderer in C and the one in JavaScript cannot drift apart.
  *
- * No colours rely on telling red from green. Groups have Okabe and Ito's colours, heat changes
- * steadily in lightness, and headings run from blue to orange and from dark to light. */
+ * No colours rely on telling red from green. Groups use the Okabe-Ito palette, a field's heat map
+ * changes steadily in lightness, and headings run from blue to orange and from dark to light. */
 #ifndef COVEY_SIM_CLI_VIEW_PALETTE_H
 #define COVEY_SIM_CLI_VIEW_PALETTE_H
 
@@ -35,23 +35,23 @@ void palette_write(covey_json *json, const char *key, const palette *palette);
 
 /* ---- Proportions ---- */
 
-#define EYE_RADII 3.5         /* the distance of a 3-D camera, in radii of what it shows */
+#define EYE_RADII 3.5         /* a 3-D camera's distance, in radii of the scene */
 #define CAMERA_FILL 0.96      /* how much of the picture the world fills */
 #define GRID_LINES 10         /* the most grid lines from top to bottom of an open world */
-#define GRID_DEPTH 0.6        /* how far below a 3-D flock its grid lies, in units of its reach */
+#define GRID_DEPTH 0.6        /* the depth of the grid below a 3-D flock, in radii of the flock */
 #define ARROW_PIXELS 22       /* the least spacing of a field's arrows */
 #define HEAT_UNDER_BOIDS 0.33 /* the opacity of a field that has boids on it */
 
 /* A boid is drawn as a dart, which is an arrowhead with a notch in its tail. */
-#define MAX_DARTS 6000  /* more boids than this have no trails, and on a page become specks */
+#define MAX_DARTS 6000  /* with more boids than this there are no trails, and a page draws dots */
 #define LONGEST_DART 13 /* in pixels */
-/* The corners' distances from the boid's position, as parts of the dart's length. */
+/* The corners' distances from the boid's position, as fractions of the dart's length. */
 #define DART_TIP 0.6
 #define DART_TAIL 0.4
 #define DART_NOTCH 0.2
 #define DART_HALF_WIDTH 0.32
 
-/* Writes those constants as an object, which web/data.js describes. */
+/* Writes the proportions above as an object, which web/data.js describes. */
 void proportions_write(covey_json *json, const char *key);
 
 #endif

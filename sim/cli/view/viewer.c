@@ -11,7 +11,7 @@
 
 /* ---- Opening and closing ---- */
 
-/* Chooses the ticks to show, of those from `first` to `last`. A picture shows one tick, but needs
+/* Chooses which of the ticks from `first` to `last` to show. A picture shows one tick, but needs
  * the ticks just before it for the trails. */
 static exit_status choose_ticks(viewer *viewer, uint64_t first, uint64_t last)
 {

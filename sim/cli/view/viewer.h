@@ -31,7 +31,7 @@ exit_status viewer_find_end(viewer *viewer);
 typedef exit_status tick_callback(void *user, bool is_last);
 exit_status viewer_run(viewer *viewer, tick_callback *on_tick, void *user);
 
-/* Finds the group that --field names, or else gives NO_FIELD or FIRST_FIELD. */
+/* Finds the group that --field names. It gives NO_FIELD for "none", and FIRST_FIELD by default. */
 exit_status viewer_field(const viewer *viewer, uint32_t *field);
 
 /* Each of these runs the viewer and writes its output. It sets `is_made` if the output is worth

@@ -6,7 +6,7 @@
 #define MIN_FRAMES_TO_HALVE 48
 #define MAX_FRAMES 10000
 #define FRAME_BYTES 280 /* roughly the size of a frame's JSON */
-/* The log of routes may take one part in this many of the budget. */
+/* The log of routes may use the budget divided by this. */
 #define ROUTE_PARTS_OF_THE_BUDGET 8
 
 bool frame_store_init(frame_store *store, covey_world *world, uint64_t first, uint64_t every,

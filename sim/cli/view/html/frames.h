@@ -18,7 +18,7 @@ typedef struct frame {
     sample sample;
     focus focus;
     backdrop backdrop;
-    double *sent; /* the count so far of each flow that had appeared by then */
+    double *sent; /* the messages so far in each of the first `flow_count` flows */
     size_t flow_count;
     double *metrics; /* the world's usual metrics */
 } frame;
@@ -26,11 +26,11 @@ typedef struct frame {
 typedef struct frame_store {
     covey_world *world;
     uint64_t budget;       /* the greatest size of the page, in bytes */
-    uint64_t first, every; /* frames are of the ticks first + n * every, and of the last tick */
+    uint64_t first, every; /* the ticks first + n * every have frames, as does the last tick */
     uint32_t boid_every;   /* one boid in this many is kept */
     frame *frames;
     size_t count, capacity;
-    uint64_t boid_bytes; /* the size of all the frames' boids, when they are not exact */
+    uint64_t boid_bytes; /* the size of all the frames' boids, if they are rounded */
     boid_frame scratch;
     backdrop_cache cache;
     flows flows;
@@ -42,8 +42,7 @@ bool frame_store_init(frame_store *store, covey_world *world, uint64_t first, ui
                       uint64_t budget);
 void frame_store_clear(frame_store *store);
 
-/* Call this after every tick. It adds a frame if one is due, and returns false if memory runs out.
- */
+/* Adds a frame if one is due. Call it after every tick. Returns false if memory runs out. */
 bool frame_store_on_tick(frame_store *store, bool is_last);
 
 /* Estimates how many bytes the frames would take on a page, with exact or rounded boids. */

@@ -1,6 +1,6 @@
-/* Builds one self-contained HTML file, which is the files in the folder web with JSON data inside
- * them. web/data.js describes the data. Bulky parts of it are layers: bytes in base64, which the
- * rest of the data refers to by number. */
+/* Builds one self-contained HTML file, by putting JSON data into the viewer from the folder web.
+ * web/data.js describes the data. Its bulky parts are *layers*: strings of base64, which the rest
+ * of the data refers to by number. */
 #ifndef COVEY_SIM_CLI_VIEW_HTML_PAGE_H
 #define COVEY_SIM_CLI_VIEW_HTML_PAGE_H
 
@@ -27,15 +27,14 @@ void page_clear(html_page *page);
 size_t page_add_layer(html_page *page, const void *bytes, size_t size);
 size_t page_add_deflated(html_page *page, const void *bytes, size_t size);
 
-/* Returns the size of the file, once the data has ended. */
+/* Returns the size of the file. Call it after page_end(). */
 uint64_t page_size(const html_page *page);
 
-/* Reports it if memory ran out while the page was built. A failure to write is left in `output`. */
+/* Fails if memory ran out while the page was built. A failure to write is left in `output`. */
 exit_status page_write(const html_page *page, output *output);
 exit_status report_page_too_large(const html_page *page);
 
-/* Compresses bytes in zlib's format. The caller frees the result, which is NULL if memory runs out.
- */
+/* Compresses bytes in zlib's format. The caller frees the result. NULL means out of memory. */
 unsigned char *deflate_bytes(const void *bytes, size_t size, size_t *deflated_size);
 
 /* Writes an array item for a chart, which needs no more digits than a float has. A whole number

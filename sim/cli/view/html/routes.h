@@ -1,12 +1,11 @@
-/* A log of the paths that boids follow, with an entry whenever a frame finds that one has changed.
- */
+/* A log of the boids' paths, with an entry for each path that changes between frames. */
 #ifndef COVEY_SIM_CLI_VIEW_HTML_ROUTES_H
 #define COVEY_SIM_CLI_VIEW_HTML_ROUTES_H
 
 #include "sim/cli/view/html/sample.h"
 
 typedef struct held_route {
-    uint32_t number; /* of the boid */
+    uint32_t number; /* the boid's number */
     uint64_t digest;
 } held_route;
 
@@ -17,14 +16,14 @@ typedef struct routes {
     covey_buffer log; /* in the format that web/data.js describes */
     held_route *held; /* the paths in the latest frame, in order of boid number */
     size_t held_count;
-    bool has_rolled_back; /* since that frame, so every path in the next one is logged */
+    bool has_rolled_back; /* the trace has rolled back, so the next frame logs every path */
 } routes;
 
 /* Logs the changes in a new frame, which is `since` ticks after the first. Returns false if memory
  * runs out. */
 bool routes_on_frame(routes *routes, covey_world *world, const sample *sample, uint32_t since);
 
-/* Removes the entries from that tick on, when a trace has rolled back. */
+/* Removes the entries from `since` on, when a trace has rolled back. */
 void routes_forget_from(routes *routes, uint32_t since);
 void routes_clear(routes *routes);
 

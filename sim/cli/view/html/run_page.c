@@ -10,13 +10,13 @@
 #include "sim/cli/view/html/page.h"
 #include "sim/cli/view/viewer.h"
 
-/* The camera's reach in an open world is the mean over this many frames on each side. */
+/* In an open world, the radius that the camera shows is averaged over this many frames each way. */
 #define SMOOTHING_FRAMES 10
 
 /* ---- The time series ----
  *
  * The page's charts show a run's usual metrics. The series has rows for evenly spaced ticks and for
- * the last tick, and its rows are halved whenever there are more than a chart can show. */
+ * the last tick, and every second row is dropped whenever there are more than a chart can show. */
 
 typedef struct series {
     size_t width; /* the values in a row: the ticks since `first`, and then each metric */
@@ -27,7 +27,7 @@ typedef struct series {
 
 #define MAX_ROWS 1200
 #define MIN_ROWS 16
-/* The series may take one part in this many of the page's budget. */
+/* The series may use the page's budget divided by this. */
 #define PARTS_OF_THE_BUDGET 10
 
 /* Returns false if memory runs out. */

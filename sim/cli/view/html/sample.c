@@ -8,7 +8,7 @@
 
 /* ---- Sampling ---- */
 
-/* Finds where the flock's cache has a boid. Returns false if it has no entry. */
+/* Finds a boid's position in the flock's cache. Returns false if the boid has no entry. */
 static bool find_cached(covey_world *world, covey_id boid, double position[3], int32_t *age)
 {
     const void *entry =
@@ -21,7 +21,7 @@ static bool find_cached(covey_world *world, covey_id boid, double position[3], i
     return true;
 }
 
-/* Where a boid is, and then where the cache has it. */
+/* A boid's true position, and then its cached one. */
 typedef struct position_pair {
     double at[2][3];
 } position_pair;

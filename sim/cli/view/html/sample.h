@@ -1,5 +1,5 @@
-/* A sample of a world's boids at one tick, packed for a page. It includes where the flock's cache
- * has each boid, which may be out of date. */
+/* A sample of a world's boids at one tick, packed for a page. It includes each boid's position in
+ * the flock's cache, which may be out of date. */
 #ifndef COVEY_SIM_CLI_VIEW_HTML_SAMPLE_H
 #define COVEY_SIM_CLI_VIEW_HTML_SAMPLE_H
 
@@ -13,7 +13,7 @@ typedef struct sampled_boid {
     uint32_t number;
     uint8_t group;
     bool is_rare;                    /* its group is small */
-    int32_t age;                     /* of its cache entry, in ticks, or -1 if it has none */
+    int32_t age;                     /* its cache entry's age in ticks, or -1 if it has none */
     uint32_t position[3], cached[3]; /* in units of `step` from `origin` */
     float velocity[3];
 } sampled_boid;
@@ -39,8 +39,8 @@ uint64_t sample_size(const sample *sample, bool is_exact);
 
 /* Adds the sample's layers to the page, and its keys to the frame that is being written. A roster
  * is the list of the boids' numbers and groups, and samples share it while it stays the same.
- * `*roster` is the layer of the previous sample, `before`, and is set to this one's. `before` may
- * be NULL. */
+ * `before` is the previous sample, or NULL. `*roster` holds the layer of that sample's roster, and
+ * is set to the layer of this one's. */
 void sample_write(const sample *sample, const struct sample *before, size_t *roster, bool is_exact,
                   html_page *page);
 

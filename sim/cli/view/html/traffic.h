@@ -25,7 +25,7 @@ typedef struct flows {
 bool flows_init(flows *flows, covey_runtime *runtime);
 void flows_clear(flows *flows, covey_runtime *runtime);
 
-/* Writes an array with the names of each flow's ends and type. The counts go in the frames. */
+/* Writes an array with each flow's sender, receiver and type. The counts go in the frames. */
 void flows_write(const flows *flows, const covey_runtime *runtime, covey_json *json);
 
 #endif

@@ -1,6 +1,6 @@
 /* Projects the world onto a canvas. A 2-D world is flat, with y downwards, and a 3-D world is in
- * perspective, with z upwards. The view is the one that a page starts with, in web/draw/camera.js.
- */
+ * perspective, with z upwards. The view matches a page's initial view, which web/draw/camera.js
+ * sets. */
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_CAMERA_H
 #define COVEY_SIM_CLI_VIEW_RASTER_CAMERA_H
 
@@ -8,12 +8,12 @@
 #include "sim/cli/view/raster/canvas.h"
 
 typedef struct camera {
-    point middle;      /* of the canvas */
+    point middle;      /* the middle of the canvas */
     double centre[3];  /* the point of the world that is shown there */
-    double scale;      /* pixels to a unit of the world, at the centre */
+    double scale;      /* pixels per world unit, at the centre */
     double eye;        /* the distance from the centre to the eye */
     double axes[3][3]; /* the directions rightwards, downwards and away */
-    double weight;     /* scales lines and marks, and is 1 for a picture the size of a window */
+    double weight;     /* scales lines and marks, and is 1 for a picture of 900 x 900 pixels */
 } camera;
 
 /* Returns a camera that shows a rectangle whose sides are twice `half`, or in 3-D a ball of

@@ -34,7 +34,7 @@ void canvas_ring(canvas *canvas, point centre, double radius, pen pen);
 /* Fills the shape, and a border of half the pen's width around it. */
 void canvas_quadrangle(canvas *canvas, const point corners[4], pen pen);
 
-/* Reports it if memory runs out. A failure to write is left in `output`. */
+/* Reports an error if memory runs out. A failure to write is left in `output`. */
 exit_status canvas_write_png(const canvas *canvas, output *output);
 /* Writes three bytes for each pixel. A failure to write is left in `stream`. */
 void canvas_write_raw(const canvas *canvas, FILE *stream);

@@ -12,7 +12,7 @@ typedef struct map_image {
     uint32_t map_width, map_height; /* in cells */
     uint32_t scale;                 /* the cells along each side of a sample */
     uint32_t width, height;         /* in samples */
-    size_t count;                   /* of samples */
+    size_t count;                   /* the number of samples */
     double cell_size;
     uint8_t *cells;
     /* Three planes of `count` bytes: the high byte of each sample's distance, its low byte, and its

@@ -1,5 +1,5 @@
 /* Draws a whole picture: it aims the camera, and draws the ground, the gates and goals, and then
- * the boids. `covey view --out FILE.png` is at the end. */
+ * the boids. The code for `covey view --out FILE.png` is at the end. */
 #include "sim/cli/view/raster/render.h"
 
 #include <math.h>
@@ -193,13 +193,12 @@ static void draw_gates_and_goals(renderer *renderer)
 
 /* ---- The boids ----
  *
- * These are drawn as web/draw/boids.js draws them on a page: first the trails, and then the boids.
- */
+ * As in web/draw/boids.js, all the trails are drawn first, and then the boids. */
 
 #define SHORTEST_DART 4
 
 typedef struct dart {
-    point at, heading; /* `heading` is shorter than 1 if it points to or from the eye */
+    point at, heading; /* `heading` is shorter than 1 if it tilts towards or away from the eye */
     double nearness;
     colour colour;
 } dart;
@@ -354,7 +353,7 @@ static exit_status on_tick(void *user, bool is_last)
 {
     picture_job *job = user;
     const viewer *viewer = job->viewer;
-    /* With stop_when, any tick may turn out to be the last. */
+    /* Only the last few ticks leave trails, but without --tick any tick may be the last. */
     bool is_near = !viewer->args->view.tick.given ||
                    viewer->last - covey_world_tick(viewer->world) <= viewer->style->trail;
     if ((is_near && !renderer_on_tick(&job->renderer)) ||

@@ -26,7 +26,7 @@ typedef struct encoder {
     FILE *frames;
 } encoder;
 
-/* Starts a process in a group of its own, so that Ctrl-C does not reach it and it finishes the
+/* Starts a program in its own process group, so that Ctrl-C does not reach it and it finishes the
  * frames that it has. Returns 0 or errno. */
 static int spawn(pid_t *process, const char *const *arguments, int input)
 {
@@ -97,7 +97,7 @@ static exit_status encoder_start(encoder *encoder, const style *style, const can
     return report_error(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(cause));
 }
 
-/* Waits for ffmpeg to end, and reports it if it failed. */
+/* Waits for ffmpeg to end, and reports an error if it failed. */
 static exit_status encoder_finish(encoder *encoder, const output *output)
 {
     bool took_all = !ferror(encoder->frames);
