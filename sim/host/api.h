@@ -33,8 +33,7 @@ covey_status covey_check_map(covey_world *world);
 /* Checks that there is a map, and that the area is wholly on it. */
 covey_status covey_check_area(covey_world *world, covey_rectangle area);
 
-/* Finds a boid as it will be after the pending changes, or fails because its id is stale or
- * wrong. */
+/* Finds a boid as it will be after the pending changes. Fails if its id is stale or wrong. */
 covey_status covey_find_pending_boid(covey_world *world, covey_id id,
                                      covey_pending_boid *pending_boid);
 /* Fails with the reason why an id is not that of a living actor of a kind. `noun` is what the error

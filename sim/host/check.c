@@ -1,5 +1,4 @@
-/* covey_scenario_check and covey_scenario_keys, which give text about scenarios without opening a
- * world. */
+/* covey_scenario_check and covey_scenario_keys, which describe scenarios without a world. */
 #include "runtime/base/os_locale.h"
 #include "sim/scenario/keys.h"
 #include "sim/world/world.h"

@@ -96,8 +96,7 @@ covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint
     if (!cells || !count)
         return COVEY_BAD_CALL(world, "there is no place for the cells and their count");
     const covey_boid_annex *annex = covey_runtime_annex(world->runtime, boid);
-    /* A boid's navigator and that navigator's path both come from messages, so neither can be
-     * trusted. */
+    /* A boid's navigator and its path both come from messages, so neither can be trusted. */
     bool has_navigator =
         annex && covey_kind_of(annex->navigator) == world->flocking->setup.navigators;
     *cells = covey_navigator_corners(world->runtime,

@@ -1,6 +1,5 @@
 /* Splits a table into rows and cells, and picks the wanted columns out of each row. The text is
- * neither copied nor changed. The functions in csv_dialect.h find the header and start a covey_csv.
- */
+ * neither copied nor changed. csv_dialect.h finds the header and initialises a covey_csv. */
 #ifndef COVEY_SIM_IO_CSV_H
 #define COVEY_SIM_IO_CSV_H
 

@@ -61,8 +61,8 @@ static bool read_row_number(covey_csv_cell cell, uint64_t *number)
 }
 
 /* A decimal comma or an unnamed last column would also give each row one cell more than the header.
- * So the first cells count as row numbers only if they are quoted, which R does to no other number,
- * or if they count up from 0 or 1. */
+ * So the first cells count as row numbers only if they are quoted, as R quotes no other numbers, or
+ * if they count up from 0 or 1. */
 static bool has_row_numbers(covey_csv csv)
 {
     bool are_quoted = true, are_counting = true, is_overlong = false, has_bare_cell = false;

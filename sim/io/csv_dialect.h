@@ -7,8 +7,7 @@
 
 /* ---- The header ---- */
 
-/* Starts reading a table below its header, which is the first line with all the required columns.
- */
+/* Starts reading a table below its header, the first line with all the required columns. */
 bool covey_csv_init(covey_csv *csv, covey_reader *reader, const covey_source *source,
                     const covey_csv_column *columns, size_t column_count);
 
@@ -20,7 +19,7 @@ typedef enum covey_csv_heading_kind {
 
 typedef struct covey_csv_header {
     covey_csv_cell wanted[COVEY_MAX_WANTED_COLUMNS];
-    size_t count;           /* the wanted headings, which may be more than the array holds */
+    size_t count;           /* how many headings are wanted; may exceed the array's length */
     covey_csv_cell unknown; /* the first unknown heading; its text is NULL if there is none */
 } covey_csv_header;
 

@@ -1,6 +1,5 @@
 /* Writes a scenario as YAML or as indented JSON, as `covey check` prints it. Sweeps hash this text,
- * so its layout must not change. A failure to allocate is reported once, by covey_emitter_finish().
- */
+ * so its layout must not change. Only covey_emitter_finish() reports a lack of memory. */
 #ifndef COVEY_SIM_IO_EMITTER_H
 #define COVEY_SIM_IO_EMITTER_H
 

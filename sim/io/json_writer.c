@@ -1,6 +1,6 @@
 /* The JSON writer. `covey trace dump` and the frames of `covey serve` send millions of values
- * through it, so each value reserves its space once, with its key, and is then written unchecked.
- */
+ * through it, so space is reserved once for each key and value, which are then written
+ * unchecked. */
 #include "sim/io/json_writer.h"
 
 #include <math.h>

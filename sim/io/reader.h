@@ -34,15 +34,14 @@ typedef struct covey_reader {
     const covey_input_file *supplied; /* files in memory, which are used before the disk's */
     bool is_supplied_only;            /* the disk is never read, as in a replay */
     covey_format1 format1;            /* not 0 if the files come from a format 1 trace */
-    size_t node_count;                /* YAML nodes so far, which are limited */
+    size_t node_count;                /* YAML nodes so far, for COVEY_MAX_NODES */
 } covey_reader;
 
 /* Sets COVEY_ERROR_INPUT, with a message of the form "FILE:LINE:COLUMN: ...". */
 void covey_reader_set_error(covey_reader *reader, covey_location location, const char *format, ...)
     COVEY_PRINTF(3, 4);
 
-/* Sets an input error and evaluates to false. It is a macro so that static analysis can see that.
- */
+/* Sets an input error and evaluates to false. It is a macro so that static analysis sees that. */
 #define COVEY_REFUSE(reader, location, ...)                                                        \
     (covey_reader_set_error(reader, location, __VA_ARGS__), false)
 

@@ -1,4 +1,4 @@
-/* Builds the short strings of messages: quotations of a user's text, and suggestions. */
+/* Builds short strings for error messages: quotations of a user's text, and suggestions. */
 #include "sim/io/short_string.h"
 
 #include <stdarg.h>

@@ -25,7 +25,7 @@ typedef struct covey_suggestion {
     const char *word;
     const char *nearest; /* NULL until a known word is near enough to have been meant */
     size_t distance;
-    covey_short_string known; /* all the known words, between commas */
+    covey_short_string known; /* all the known words, separated by commas */
 } covey_suggestion;
 
 /* `known` must outlive the suggestion. */

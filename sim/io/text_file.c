@@ -16,10 +16,10 @@
 
 /* ---- gzip ---- */
 
-#define GZIP_ONLY (16 + MAX_WBITS) /* the 16 has zlib read gzip's header and trailer */
+#define GZIP_ONLY (16 + MAX_WBITS) /* adding 16 makes zlib read gzip's header and trailer */
 #define SCRATCH_SIZE ((size_t)1 << 16)
-/* A blank map compresses a thousandfold, so any file may hold as much as the largest map. No other
- * text compresses so well, and beyond that size the ratio is limited. */
+/* A blank map compresses a thousandfold, so any gzip file may expand to the size of the largest
+ * map. No other text compresses so well, so beyond that size MAX_GZIP_RATIO applies. */
 #define ALWAYS_ALLOWED_MEBIBYTES 300
 #define MAX_GZIP_RATIO 100
 
@@ -58,8 +58,7 @@ static int inflate_members(z_stream *stream, const char *packed, size_t left, ch
     return *size > limit ? Z_OK : result;
 }
 
-/* Inflates twice. The first pass only measures, so that a file that holds too much takes no memory.
- */
+/* Inflates twice. The first pass only measures, so an oversized file takes no memory. */
 static int unpack(z_stream *stream, covey_source *source, size_t *size, uint64_t limit)
 {
     uint64_t stored = 0;
@@ -140,7 +139,7 @@ static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *si
     size_t left = *size, room = *size / 2 * 3;
     char *converted = covey_allocate(&reader->arena->allocator, room + 1, 1);
     char *in = source->block, *out = converted;
-    /* Only a lenient reading goes on after half of a surrogate pair. */
+    /* Only lenient (format 1) reading continues past an unpaired surrogate. */
     while (converted && iconv(converter, &in, &left, &out, &room) == (size_t)-1 && is_lenient &&
            left >= 2) {
         out = stpcpy(out, REPLACEMENT_CHARACTER);

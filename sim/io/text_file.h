@@ -5,7 +5,7 @@
 
 #include "sim/io/reader.h"
 
-/* A reader looks this far down a file for a header that has a title above it. */
+/* The most title lines that a reader skips while it looks for a header. */
 #define COVEY_MAX_TITLE_LINES 100
 
 /* A file's contents. It starts as zeros, apart from `what` and `named_by`, and needs

@@ -97,15 +97,14 @@ static bool has_surrogate_pair(const char *text)
     return find_pair(text, text + strlen(text), "\\u");
 }
 
-/* Changes the u of each half to 0, which makes it the escape of a NUL and moves no column. */
+/* Changes each half's \u to \0, which libyaml reads as a NUL. No column moves. */
 static void mask_surrogate_pairs(char *text)
 {
     replace_prefixes(text, "\\u", '0');
 }
 
 /* Undoes the masking in a scalar of `length` bytes and a NUL, and returns its new length. If
- * libyaml has processed the scalar's escapes, each pair becomes the character that it stands for.
- */
+ * libyaml has processed the scalar's escapes, each pair becomes the character it encodes. */
 static size_t unmask_surrogate_pairs(char *scalar, size_t length, bool has_escapes)
 {
     if (!has_escapes) {

@@ -35,14 +35,12 @@ typedef struct covey_node {
 covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location location);
 /* Adds a child at the end. A child of a mapping must already have its key. */
 bool covey_node_append(covey_reader *reader, covey_node *parent, covey_node *child);
-/* Replaces the contents of `node` with those of `value`. It keeps its key and its place in its
- * parent. */
+/* Replaces the contents of `node` with those of `value`, but keeps its key and its position. */
 void covey_node_assign(covey_node *node, const covey_node *value);
 
 /* Returns NULL if there is no such key, or if `mapping` is NULL or is not a mapping. */
 covey_node *covey_node_find(const covey_node *mapping, const char *key);
-/* Returns the value of a key, or NULL if it was left out or is `null`, so that its default applies.
- */
+/* Returns a key's value, or NULL if it is missing or `null`, which means to use its default. */
 const covey_node *covey_given(const covey_node *mapping, const char *key);
 
 /* True if nothing at all was written for the value. */

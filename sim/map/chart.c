@@ -1,5 +1,4 @@
-/* Implements covey_chart, which holds a map and the path queries on it, with no world around them.
- */
+/* Implements covey_chart, which holds a map and its path queries, with no world around them. */
 #include "sim/map/chart.h"
 
 #include <math.h>

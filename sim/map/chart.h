@@ -10,7 +10,7 @@ typedef struct covey_stored_chart {
     covey_chart chart; /* first, so that a pointer to it is also one to this struct */
     covey_read_arena arena;
     covey_map_options options; /* its pointers are valid only during reading */
-    covey_map_grid grid;       /* it has no cells if the whole map is open */
+    covey_map_grid grid;       /* `cells` is NULL if the whole map is open */
     const char *map_name;      /* NULL until a map has been read */
     covey_trip *trips;
     double *lengths;

@@ -5,7 +5,7 @@
 
 #include "sim/map/read.h"
 
-/* Robots' maps have this grey, out of 255, for space that was never seen. */
+/* Robot occupancy maps use this grey, out of 255, for unexplored space. */
 #define UNKNOWN_SPACE 205
 
 static bool is_space(char character)

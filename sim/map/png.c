@@ -16,7 +16,7 @@ typedef struct png_reader {
     png_infop info;
     png_bytep row;
     bool out_of_memory;
-    bool has_pixels; /* all of them have been read */
+    bool has_pixels; /* every pixel has been read */
     bool lost_transparency;
 } png_reader;
 
@@ -164,7 +164,7 @@ static bool read_image(png_reader *self, covey_map_grid *grid)
         for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
             read_pass(self, grid, PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
                       PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass));
-    /* What follows the pixels is read only to notice a transparency that came too late. */
+    /* The rest of the file is read only to detect a transparency chunk after the pixels. */
     self->has_pixels = true;
     png_read_end(self->png, self->info);
     return true;

@@ -46,7 +46,8 @@ static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_
     return true;
 }
 
-/* A host's cells replace the scenario's map file, and the keys for that file may still be there. */
+/* The options are allowed because a host's cells replace the scenario's map file, whose keys may
+ * still be present. */
 const covey_map_format covey_raw_format = {"a raw map", recognises, read_map,
                                            .options =
                                                COVEY_OPEN_ABOVE_OPTION | COVEY_OPEN_VALUES_OPTION};

@@ -1,4 +1,4 @@
-/* Tells a map's format from its content, and has that format read it. */
+/* Detects a map's format from its content, and calls that format's reader. */
 #include "sim/map/read.h"
 
 #include <string.h>

@@ -25,7 +25,7 @@ typedef struct covey_map_grid {
 /* ---- Which pixels and values are open ---- */
 
 typedef enum covey_threshold_kind {
-    COVEY_DEFAULT_THRESHOLD, /* the format's own, or else half way to white */
+    COVEY_DEFAULT_THRESHOLD, /* the format's own, or else halfway to white */
     COVEY_SHADE_ABOVE,       /* on a scale from 0 for black to 255 for white */
     COVEY_OCCUPANCY_BELOW    /* on a scale from 0 for white to 1 for black */
 } covey_threshold_kind;
@@ -67,8 +67,8 @@ typedef struct covey_map_format {
     bool (*read)(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid);
     bool is_text; /* the bytes are decoded as text first */
     bool is_image;
-    unsigned options;  /* the option bits that may be given with it */
-    unsigned required; /* the option bits without which it is not tried */
+    unsigned options;  /* the option bits that the format allows */
+    unsigned required; /* the option bits needed for the format to be tried */
 } covey_map_format;
 
 extern const covey_map_format covey_png_format, covey_raw_format, covey_raw_pgm_format,

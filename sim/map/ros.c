@@ -83,7 +83,8 @@ static bool read_rules(covey_reader *reader, const covey_node *root, covey_map_r
     rules->is_occupancy_grid = true;
     rules->is_negated |= is_raw;
     if (rules->kind == COVEY_DEFAULT_THRESHOLD) {
-        /* ROS asks first whether a pixel is occupied, so one at that threshold may be free. */
+        /* ROS first tests for occupancy above `occupied_thresh`, so a pixel exactly at that
+         * threshold may still be free. */
         double below = fmin(free_below, nextafter(occupied_above, INFINITY));
         rules->kind = COVEY_OCCUPANCY_BELOW;
         rules->threshold = is_raw ? below * RAW_OCCUPIED / UINT8_MAX : below;

@@ -98,7 +98,7 @@ bool covey_scen_check_size(covey_scen_file *file, const char *place, uint32_t wi
             : "give the map that these queries are for");
 }
 
-/* ---- The files that it names ---- */
+/* ---- The files that a .scen file names ---- */
 
 covey_string_view covey_base_name(covey_string_view name)
 {
@@ -108,7 +108,7 @@ covey_string_view covey_base_name(covey_string_view name)
     return base;
 }
 
-/* Joins the two parts, and sets `*path` to the result if it is still NULL and that file exists.
+/* If `*path` is still NULL, and the two parts joined name an existing file, sets `*path` to that.
  * Returns false only if there is no memory. */
 static bool try_path(covey_scen_file *file, covey_string_view first, covey_string_view second,
                      const char **path)
@@ -152,7 +152,7 @@ typedef struct row {
     covey_scen_query query;
 } row;
 
-/* The map's name may hold spaces, so the row is taken from both ends. */
+/* The map's name may hold spaces, so the row is parsed from both ends. */
 static bool split(covey_scen_file *file, covey_string_view line, row *words)
 {
     covey_scen_query *query = &words->query;
@@ -234,7 +234,7 @@ static bool read_v1(covey_scen_file *file)
 
 /* ---- The whole file ---- */
 
-/* The slack that a version allows in a length depends on how many digits its files have. */
+/* The tolerance on a length depends on how many digits the version's files give. */
 static const struct version {
     const char *name;
     double absolute_slack, relative_slack;
@@ -279,8 +279,7 @@ static size_t count_in(const char *line, size_t length, char character)
     return count;
 }
 
-/* Replaces a spreadsheet's separators and quotes with spaces, so that every word keeps its column.
- */
+/* Turns a spreadsheet's separators and quotes into spaces, so that every word keeps its column. */
 static void blank_separators(char *line)
 {
     for (size_t length; *line; line += length + strspn(line + length, "\r\n")) {

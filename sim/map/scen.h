@@ -16,8 +16,7 @@ typedef struct covey_scen_query {
     covey_string_view start_x, start_y, goal_x, goal_y, length;
 } covey_scen_query;
 
-/* Adds a query to the chart. `cells` is the map as this query sees it, or NULL if it is all open.
- */
+/* Adds a query to the chart. `cells` is the map as this query sees it, or NULL if all open. */
 bool covey_scen_add_query(covey_scen_file *file, const covey_scen_query *words,
                           const uint8_t *cells);
 

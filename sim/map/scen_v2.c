@@ -106,7 +106,7 @@ typedef struct v2_reader {
     covey_scen_file *file;
     covey_map_grid map; /* as the commands so far have left it */
     patch_list patches;
-    uint32_t cost_count, octile; /* the lengths in a query, and the index of the octile one */
+    uint32_t cost_count, octile; /* lengths per query, and the index of the octile one */
 } v2_reader;
 
 /* Reads the value of the line `cost N NAME...`. */

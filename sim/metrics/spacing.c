@@ -1,5 +1,4 @@
-/* Measures how far apart the boids are: the mean distance to the nearest boid, and the number of
- * clusters. */
+/* Measures the boids' spacing: the mean distance to the nearest boid, and the cluster count. */
 #include "sim/metrics/spacing.h"
 
 #include <math.h>

@@ -13,8 +13,7 @@
 #include "sim/plugin/address.h"
 #include "sim/scenario/value_types.h"
 
-/* Each of these keys has a covey_key_type of its own, extended with what is known about its
- * member. */
+/* Each key made here has its own covey_key_type, extended with facts about its struct member. */
 typedef struct member_type {
     covey_key_type type;
     covey_field_type element;

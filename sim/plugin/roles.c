@@ -47,8 +47,7 @@ static bool read_behaviour(covey_reader *reader, covey_binding binding, const co
                         covey_quote(node->text).text, others.text);
 }
 
-/* A parameter may name any role, so read_parameters reads them later, once all the roles are
- * known. */
+/* A parameter may name any role, so read_parameters reads them once all the roles are known. */
 static bool check_parameters(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     return node->kind == COVEY_MAPPING || covey_node_is_blank(node) ||

@@ -29,8 +29,7 @@ covey_status covey_spawn_roles(covey_live_roles *roles, const covey_scenario *sc
                                const covey_world *world, covey_read_arena *arena,
                                covey_error *error);
 
-/* Puts under `supervisor` each role whose `prepare` gave it no supervisor. Any error is left in the
- * runtime. */
+/* Gives `supervisor` to each role that has none after `prepare`. Any error is in the runtime. */
 covey_status covey_supervise_roles(const covey_live_roles *roles, covey_id supervisor);
 
 /* Returns NULL if there is no role of that name. */

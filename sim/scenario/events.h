@@ -8,8 +8,7 @@
 /* Reads a list, each item with the keys of the key's section, into the scenario's `events`. */
 extern const covey_key_type covey_events_type;
 
-/* Finds an event's action once its keys have been read, and checks that the keys suit that
- * action. */
+/* Finds an event's action once its keys have been read, and checks that they suit it. */
 bool covey_finish_event(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
                         void *event);
 

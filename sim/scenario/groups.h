@@ -1,5 +1,4 @@
-/* The types of key that define groups of boids, that refer to them by name, and that give them
- * goals. */
+/* The key types that define groups of boids, refer to them by name, and give them goals. */
 #ifndef COVEY_SIM_SCENARIO_GROUPS_H
 #define COVEY_SIM_SCENARIO_GROUPS_H
 

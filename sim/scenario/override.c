@@ -112,8 +112,7 @@ static covey_node *follow(covey_reader *reader, covey_node *node, char *path,
     return node;
 }
 
-/* Returns the length, without its quotes, of a quoted name at `step`. Returns 0 if there is
- * none. */
+/* Returns the length, without its quotes, of a quoted name at `step`, or 0 if there is none. */
 static size_t quoted_length(const char *step)
 {
     size_t length = *step == '"' ? strcspn(step + 1, "\"") : 0;

@@ -9,8 +9,7 @@
  * becomes a mapping marked `implied`, since it is not yet known whether it stands for a list. */
 bool covey_override(covey_reader *reader, covey_node *root, const char *assignment);
 
-/* Changes the items of a key's default list as an implied mapping says. That mapping's keys are
- * indexes. */
+/* Applies an implied mapping, whose keys are indexes, to the items of a key's default list. */
 bool covey_override_items(covey_reader *reader, covey_node *list, const covey_node *implied);
 
 /* Returns a copy of the KEY of KEY=VALUE, and points `value` at the rest, or sets it to NULL if

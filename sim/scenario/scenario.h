@@ -4,8 +4,7 @@
  * 1. The file's text is parsed into a tree of YAML nodes (sim/io/yaml.h).
  * 2. Each KEY=VALUE override changes that tree (override.h).
  * 3. The tables in keys.c turn the tree into the values in these structs (schema.h).
- * 4. Rules between keys are checked (validate.h), and start files are read
- * (start_file.h). */
+ * 4. Rules between keys are checked (validate.h), and start files are read (start_file.h). */
 #ifndef COVEY_SIM_SCENARIO_SCENARIO_H
 #define COVEY_SIM_SCENARIO_SCENARIO_H
 

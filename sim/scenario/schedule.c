@@ -1,5 +1,4 @@
-/* Keeps the events that happen once in a sorted array, and those that repeat in a tournament
- * tree. */
+/* Keeps one-off events in a sorted array, and repeating events in a tournament tree. */
 #include "sim/scenario/schedule.h"
 
 #include <stdlib.h>

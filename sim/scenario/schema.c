@@ -165,8 +165,7 @@ static covey_short_string remedy_for(const covey_section *section, const covey_n
 
     covey_short_string remedy = {0};
     const covey_section *home = section_with_key(&covey_top_section, entry->key);
-    /* At the top level, 'group' is likelier to be a slip for 'groups' than a misplaced key of an
-     * event. */
+    /* At the top level, 'group' is likelier a slip for 'groups' than a misplaced event key. */
     bool lacks_plural = suggestion.nearest && suggestion.distance == 1 &&
                         strncmp(suggestion.nearest, entry->key, strlen(entry->key)) == 0;
     if (home && !lacks_plural)

@@ -20,8 +20,7 @@ bool covey_finish_world(covey_reader *reader, const covey_node *world, covey_sce
 covey_rectangle covey_cells_under(const covey_scenario *scenario, const double area[4]);
 bool covey_has_open_cell(const covey_map *map, covey_rectangle cells);
 
-/* Reads `world.gates`, which are named lines whose crossings are counted, into the scenario's
- * `gates`. */
+/* Reads `world.gates`, named lines whose crossings are counted, into the scenario's `gates`. */
 extern const covey_key_type covey_gates_type;
 
 /* Checks that the gates lie inside the world, once its size is known. */

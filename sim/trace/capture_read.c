@@ -9,8 +9,7 @@
 #include "sim/trace/mcap/mcap.h"
 #include "sim/trace/reader.h"
 
-/* A stand-in for a type of blob. It has the type's name, and each of its blobs holds only a digest.
- */
+/* A stand-in for a blob type. It has the type's name, and its blobs hold only a digest. */
 typedef struct blob_stand_in {
     covey_blob_type type;
     struct blob_stand_in *next;
@@ -28,7 +27,7 @@ typedef struct legend {
 } legend;
 
 #define MAX_NAME_LENGTH 255
-#define MIN_TYPE_SIZE 9   /* the fewest bytes in a record: a short name and a count */
+#define MIN_TYPE_SIZE 9   /* a type's smallest encoding: a short name and a count */
 #define MIN_FIELD_SIZE 10 /* the same for a field: a name, a type and a size */
 
 static void legend_clear(legend *legend)

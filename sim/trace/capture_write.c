@@ -8,8 +8,7 @@ struct covey_capture_writer {
     covey_recorder *recorder;
     covey_tap *tap;
     covey_buffer record;
-    /* The types in the latest legend: the registered ones, and any others that this tick has had.
-     */
+    /* The types in the latest legend: the registered ones, and any others seen in this tick. */
     const covey_layout **types;
     size_t type_count, type_capacity;
     uint64_t tick; /* the tick of the latest legend */

@@ -40,9 +40,9 @@ static inline const char *covey_topic_name(covey_topic topic)
 #define COVEY_TICK_NANOSECONDS 1000000
 #define COVEY_MAX_TRACED_TICKS (UINT64_MAX / COVEY_TICK_NANOSECONDS - 1)
 
-/* The sets of topics whose records begin with a step and a hash. A step is a tick that ran, a tick
- * that failed or a rollback. Steps are counted from the first snapshot, which is step 0. The first
- * set also holds a snapshot, and the second a state's hash. */
+/* The records of COVEY_STEP_TOPICS begin with a step number and a hash. A step is a tick that ran,
+ * a tick that failed or a rollback, and the first snapshot is step 0. In COVEY_STATE_TOPICS the
+ * hash is that of the state, and in COVEY_SNAPSHOT_TOPICS a snapshot follows it. */
 #define COVEY_SNAPSHOT_TOPICS                                                                      \
     (COVEY_TOPIC_BIT(COVEY_TOPIC_SNAPSHOTS) | COVEY_TOPIC_BIT(COVEY_TOPIC_ROLLBACKS))
 #define COVEY_STATE_TOPICS (COVEY_SNAPSHOT_TOPICS | COVEY_TOPIC_BIT(COVEY_TOPIC_HASHES))
@@ -64,9 +64,9 @@ enum {
     COVEY_IDS_LISTED = 2
 };
 
-/* Messages are stored in planes, each of which has one byte of every message, because that
- * compresses better and faster. This returns the offset in a message of a field's byte number
- * `plane`, counting the lowest byte of each element first. */
+/* Messages are stored in byte planes, each with one byte of every message, because that compresses
+ * better and faster. This returns the offset within a message of byte `plane` of a field, where
+ * each element's bytes are numbered from the least significant. */
 static inline size_t covey_plane_offset(const covey_field *field, uint32_t width, uint32_t plane)
 {
     return field->offset + (COVEY_LITTLE_ENDIAN ? plane : plane ^ (width - 1));

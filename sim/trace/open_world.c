@@ -161,8 +161,7 @@ covey_status covey_world_replay(covey_world **world, const covey_trace *trace, u
 /* ---- Events in the past ----
  *
  * A resumed run, or branch, may list again the events that had begun by the tick from which it is
- * resumed. Any other event that begins by that tick would never happen, and is
- * refused. */
+ * resumed. Any other event that begins by that tick would never happen, and is refused. */
 
 typedef struct past_events {
     uint64_t tick;
@@ -245,8 +244,7 @@ static covey_status refuse(const covey_event *event, uint64_t tick, covey_error 
     return covey_error_set(error, refusal.status, "%s", refusal.message);
 }
 
-/* Returns COVEY_ERROR_INPUT if the branch has an event that begins in the past and is not listed.
- */
+/* Returns COVEY_ERROR_INPUT if the branch has an unlisted event that begins in the past. */
 static covey_status check_past_events(const past_events *past, covey_world *branch,
                                       covey_error *error)
 {
@@ -271,7 +269,7 @@ typedef struct branch {
     const char **overrides;
     size_t count;
     uint64_t tick;
-    size_t event_count; /* the scenario's events, without the one that is added */
+    size_t event_count; /* the scenario's events, not counting the added `set` event */
     past_events past;
     bool has_seed, has_events, has_changes;
     bool had_map, had_map_by_events;
@@ -330,8 +328,7 @@ static bool add_set_event(branch *branch, const covey_options *options)
     return branch->overrides[branch->count - 1] != NULL;
 }
 
-/* Removes the added event's path from an error, so that it quotes an override as the host wrote it.
- */
+/* Strips the added event's path from an error, so it quotes an override as the host wrote it. */
 static void remove_event_prefix(covey_error *error, const branch *branch)
 {
     covey_short_string prefix = covey_short_printf("events.%zu.set.", branch->event_count);
@@ -407,7 +404,7 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
     void *snapshot = NULL;
     size_t size = 0;
     status = snapshot_at(&self, from, &branch, &snapshot, &size, error);
-    self.format1 &= COVEY_FORMAT1_READERS; /* the branch goes on under today's rules */
+    self.format1 &= COVEY_FORMAT1_READERS; /* the branch goes on under the current rules */
     if (status == COVEY_OK)
         status = open_branch(&self, &branch, world, error);
     if (status == COVEY_OK && branch.has_events)

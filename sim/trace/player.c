@@ -91,7 +91,7 @@ static covey_status play_failure(covey_world *world, const covey_trace_record *r
                              failure ? failure : "and was rolled back");
 }
 
-/* Plays any inputs, and gives the record after them. */
+/* Plays any inputs, skips any snapshots, and leaves the next record in `record`. */
 static covey_status play_inputs_until_step(covey_world *world, covey_trace_record *record)
 {
     covey_status status;

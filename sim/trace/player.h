@@ -1,5 +1,4 @@
-/* Steps a world that is a replay. It gives the world the recorded inputs, and checks the results.
- */
+/* Steps a replay: gives the world the recorded inputs, and checks the results. */
 #ifndef COVEY_SIM_TRACE_PLAYER_H
 #define COVEY_SIM_TRACE_PLAYER_H
 
@@ -7,9 +6,9 @@
 
 typedef struct covey_player {
     covey_trace_cursor cursor;
-    uint64_t step;                 /* the latest step that it has played */
-    uint64_t last_step, last_tick; /* where it stops */
-    bool plays_ending;             /* it then plays the host's inputs after the last step */
+    uint64_t step;                 /* the latest step played */
+    uint64_t last_step, last_tick; /* where the replay stops */
+    bool plays_ending;             /* whether to play the inputs that follow the last step */
 } covey_player;
 
 /* Turns a world of the trace's scenario into a replay that is at tick `from`. The world owns the

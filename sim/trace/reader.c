@@ -20,8 +20,7 @@ covey_status covey_trace_refuse(const covey_trace *trace, covey_topic topic, cov
                            topic < COVEY_TOPIC_COUNT ? covey_topic_name(topic) : "its steps");
 }
 
-/* Returns a status of the MCAP reader. If that reports damage, this adds the remedy to its message.
- */
+/* Returns the MCAP reader's `status`, and adds the remedy to the message if it reports damage. */
 static covey_status add_remedy(covey_status status, covey_error *error)
 {
     if (status != COVEY_ERROR_INPUT || !error || !strstr(error->message, ": damaged at byte "))

@@ -1,4 +1,4 @@
-/* The inside of an open trace, and a cursor over its records. */
+/* The definition of covey_trace, and a cursor over its records. */
 #ifndef COVEY_SIM_TRACE_READER_H
 #define COVEY_SIM_TRACE_READER_H
 
@@ -19,7 +19,7 @@ struct covey_trace {
     uint64_t start_tick; /* the tick at which recording began */
     uint64_t last_step;
     uint64_t last_good_step; /* the last step that did not fail */
-    bool has_ending;         /* it has the inputs after the last step, and the hash after those */
+    bool has_ending;         /* the trace has the inputs after the last step, and a final hash */
     covey_trace_channel channel_totals[COVEY_TOPIC_COUNT];
 };
 

@@ -70,8 +70,7 @@ static covey_buffer *begin_record(covey_recorder *recorder)
     return &recorder->record;
 }
 
-/* Writes the record that has been built, followed by `rest`, which is too large to be worth
- * copying. */
+/* Writes the built record followed by `rest`, which is too large to be worth copying. */
 static void write_record(covey_recorder *recorder, covey_topic topic, uint64_t tick,
                          const void *rest, size_t size)
 {
@@ -119,7 +118,7 @@ static bool write_inputs(covey_recorder *recorder)
  *
  * The usual metrics go into a trace as JSON with a schema, so that MCAP viewers can plot a run. */
 
-/* A row costs about as much as two ticks, which only a small world can afford often. */
+/* A row of metrics costs about as much as two ticks, which only a small world can afford often. */
 #define ACTORS_IN_A_SMALL_WORLD 1000
 #define ACTORS_FOR_EACH_TICK 500
 
@@ -302,7 +301,7 @@ static void write_beginning(covey_recorder *recorder)
     flush_if_due(recorder);
 }
 
-/* Counts a step to the world's present state, and returns the hash of that state. */
+/* Advances the step count and the tick to the world's present state, and returns its hash. */
 static uint64_t take_step(covey_recorder *recorder)
 {
     recorder->step++;
@@ -354,8 +353,8 @@ static void write_end(covey_recorder *recorder)
 {
     bool is_intact =
         !recorder->is_at_failure && covey_runtime_step_on(recorder->world->runtime, 0) == COVEY_OK;
-    /* Inputs after the last tick have changed the world, which can then no longer stand for that
-     * tick. */
+    /* If there were inputs after the last tick, the world no longer has that tick's state, so no
+     * metrics or snapshot are written. */
     if (is_intact && !write_inputs(recorder)) {
         if (recorder->metrics_step != recorder->step)
             write_metrics(recorder);

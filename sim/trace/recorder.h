@@ -1,5 +1,4 @@
-/* The state of a world's recording. The public functions that start and end one are in recorder.c.
- */
+/* The state of a world's recording. recorder.c has the public functions that start and end it. */
 #ifndef COVEY_SIM_TRACE_RECORDER_H
 #define COVEY_SIM_TRACE_RECORDER_H
 
@@ -23,7 +22,7 @@ typedef struct covey_recorder {
     uint64_t metrics_step;         /* the step of the latest row of metrics */
     bool is_at_failure, step_has_snapshot;
     uint64_t next_flush;      /* when the counts and a flush are next due, in nanoseconds */
-    uint64_t *initial_counts; /* the messages of each type before recording began */
+    uint64_t *initial_counts; /* message counts by type when recording began */
     size_t initial_type_count;
 
     covey_mutex lock; /* guards the members below */
@@ -34,12 +33,10 @@ typedef struct covey_recorder {
 
 /* ---- From any thread ---- */
 
-/* Adds a record that consists of the parts. A failure stops the recording, and is kept in `error`.
- */
+/* Adds a record made of `parts`. A failure stops the recording, and is kept in `error`. */
 void covey_recorder_write(covey_recorder *recorder, covey_topic topic, uint64_t tick,
                           const covey_mcap_bytes *parts, size_t count);
-/* Stops the recording for a reason other than a failure of the file, unless it has already stopped.
- */
+/* Stops the recording, if it is still running, for a reason other than a file error. */
 void covey_recorder_fail(covey_recorder *recorder, const covey_error *cause);
 
 /* ---- Between ticks ---- */

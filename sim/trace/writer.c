@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-/* A record this large gets a chunk to itself, so that readers of other topics need not decompress
- * it. */
+/* A record this large gets its own chunk, so readers of other topics need not decompress it. */
 #define LARGE_RECORD ((size_t)256 << 10)
 
 /* The zstd level for captured messages. They are mostly the low bytes of floats, on which a slower

@@ -1,5 +1,4 @@
-/* Writes records to a trace's file. The recorder uses it, and so does the recovery of a damaged
- * trace. */
+/* Writes records to a trace's file, for the recorder and for recovering a damaged trace. */
 #ifndef COVEY_SIM_TRACE_WRITER_H
 #define COVEY_SIM_TRACE_WRITER_H
 
@@ -13,8 +12,8 @@ typedef struct covey_trace_writer {
     uint16_t channels[COVEY_TOPIC_COUNT];
 } covey_trace_writer;
 
-/* Errors call the descriptor `name`. `schema` is the JSON schema of the metrics. The caller must
- * close `file` with covey_mcap_writer_close(), even if this fails. */
+/* `name` names the descriptor in errors. `schema` is the JSON schema of the metrics. The caller
+ * must close `file` with covey_mcap_writer_close(), even if this fails. */
 covey_status covey_trace_writer_open(covey_trace_writer *writer, const covey_allocator *allocator,
                                      int descriptor, const char *name, covey_mcap_bytes schema,
                                      covey_error *error);

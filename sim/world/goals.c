@@ -113,8 +113,7 @@ static covey_status move_goal(covey_world *world, const covey_map *map, double g
     return COVEY_OK;
 }
 
-/* Returns the map of the next tick. Returns NULL after an error, or if this world does not move
- * goals. */
+/* Returns the next tick's map, or NULL after an error or if this world does not move goals. */
 static const covey_map *map_for_goals(covey_world *world, covey_status *status)
 {
     *status = COVEY_OK;

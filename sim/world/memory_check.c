@@ -1,5 +1,4 @@
-/* Compares a lower bound on the memory that actors need with the most that the process could
- * have. */
+/* Compares a lower bound on the actors' memory with the most that the process could have. */
 #include "sim/world/memory_check.h"
 
 #include <inttypes.h>

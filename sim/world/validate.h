@@ -10,8 +10,7 @@
 
 #include "runtime/snapshot/validator.h"
 
-/* Returns the callbacks through which the runtime shows the world each record and bulletin that it
- * reads. */
+/* Returns the callbacks that the runtime uses to check each record and bulletin that it reads. */
 covey_validator covey_world_validator(const covey_world *world);
 
 /* Restores a snapshot of the world's runtime with those checks. Any error is left in the

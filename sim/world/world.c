@@ -67,8 +67,7 @@ typedef struct open_args {
     covey_options options;
 } open_args;
 
-/* The limit on mail is there to stop a storm of messages, so it grows to allow for a large
- * flock. */
+/* The mail limit is only meant to stop a storm of messages, so it grows with the flock. */
 static uint64_t default_mail_limit(const covey_scenario *scenario)
 {
     uint64_t bytes = 0;

@@ -292,8 +292,7 @@ static covey_status take_summary(summary *summary, covey_cursor bytes, uint64_t 
     return summary->reader->error.status;
 }
 
-/* If the footer points to no summary, this sets `*indexed` to false and leaves the contents alone.
- */
+/* If the footer points to no summary, this clears `*indexed` and leaves the contents alone. */
 static covey_status read_summary(covey_mcap_reader *reader, bool *indexed)
 {
     unsigned char bytes[MCAP_FOOTER_SIZE];

@@ -14,8 +14,8 @@ typedef struct covey_mcap_cursor covey_mcap_cursor;
 
 typedef struct covey_mcap_reader_options {
     const covey_allocator *allocator; /* copied */
-    /* With this the reader ignores the index, checks every chunk on opening, and takes the file to
-     * end where the damage begins. */
+    /* If this is set, the reader ignores the index, checks every chunk on opening, and takes the
+     * file to end where the damage begins. */
     bool salvage;
 } covey_mcap_reader_options;
 
@@ -23,7 +23,7 @@ typedef struct covey_mcap_reader_options {
  * indexed by id, and an id that the file lacks has a NULL `name` or `topic`. */
 typedef struct covey_mcap_contents {
     const char *profile, *library;
-    bool finished;      /* it has a footer */
+    bool finished;      /* the file has a footer */
     const char *damage; /* the error at which salvage stopped, or NULL */
     uint64_t file_size, readable_size;
     uint64_t messages, first_time, last_time;
@@ -88,7 +88,7 @@ struct covey_mcap_reader {
     covey_error error; /* the error while opening, and later the damage that salvage found */
 };
 
-/* reader.c defines these errors and reads. */
+/* These are defined in reader.c. */
 
 covey_status covey_mcap_damaged(const covey_mcap_reader *reader, uint64_t offset, const char *what,
                                 covey_error *error);
@@ -98,11 +98,11 @@ covey_status covey_mcap_out_of_memory(const covey_mcap_reader *reader, covey_err
 
 covey_status covey_mcap_read_at(const covey_mcap_reader *reader, uint64_t offset, void *bytes,
                                 size_t size, covey_error *error);
-/* Checks that a range lies in the file, and reads it into the buffer in place of what that held. */
+/* Checks that a range lies in the file, and reads it into the buffer, replacing its contents. */
 covey_status covey_mcap_load(const covey_mcap_reader *reader, uint64_t offset, uint64_t size,
                              covey_buffer *buffer, covey_cursor *loaded, covey_error *error);
 
-/* cursor.c defines the rest, which decompresses chunks. */
+/* The rest decompress chunks, and are defined in cursor.c. */
 
 typedef struct covey_mcap_chunk_head {
     covey_mcap_chunk chunk; /* `channels` is empty until it is unpacked */

@@ -1,5 +1,4 @@
-/* Writes an MCAP file: the header, schemas and channels, chunks of messages, and then the summary.
- */
+/* Writes an MCAP file: the header, schemas and channels, chunks of messages, and the summary. */
 #include "sim/trace/mcap/writer.h"
 
 #include <errno.h>

@@ -18,7 +18,7 @@ typedef struct covey_mcap_writer_options {
     int level;                        /* zstd's level; negative is faster, and 0 means 1 */
 } covey_mcap_writer_options;
 
-/* Writes the header. The caller still owns the descriptor, which errors call `name`. */
+/* Writes the header. The caller still owns the descriptor, and `name` names it in errors. */
 covey_status covey_mcap_writer_open(covey_mcap_writer **opened, int descriptor, const char *name,
                                     const covey_mcap_writer_options *options, covey_error *error);
 
