@@ -7,8 +7,8 @@
  *
  * Time is simulated, and counted in *ticks*. A tick is a series of numbered *phases*, and a phase
  * is a series of *rounds*. A message that is sent in one round is delivered in the next, and a
- * phase ends when no messages are left. Each actor receives its messages in order of when they were
- * sent, then of the sender's id, and then of sending.
+ * phase ends when no messages are left. Each actor receives its messages sorted by when they were
+ * sent and then by the sender's id. Those from one sender keep their order.
  *
  * Callbacks of different actors run at the same time on different threads, so a callback must touch
  * only what it is given. */
@@ -24,8 +24,8 @@ extern "C" {
 /* ---- Ids ---- */
 
 /* Identifies an actor, a group, a service (<covey/service.h>) or a pool (<covey/pool.h>). The
- * actors of a kind are numbered from 0 and no number is used twice, so the id of a dead actor never
- * comes to mean another. */
+ * actors of a kind are numbered from 0 and no number is used twice, so a dead actor's id is never
+ * given to another. */
 typedef uint64_t covey_id;
 
 #define COVEY_NOBODY ((covey_id)0)
@@ -67,7 +67,7 @@ typedef struct covey_field {
     const char *name;
     covey_field_type type;
     uint32_t offset;
-    uint32_t size; /* of the whole member, in bytes */
+    uint32_t size; /* bytes in the whole member */
 } covey_field;
 
 /* A *layout* describes the struct of a state or a message, so that the runtime can hash, save and
@@ -77,7 +77,7 @@ typedef struct covey_field {
  * A *signal* is a message with no contents. */
 typedef struct covey_layout {
     const char *name;
-    uint32_t size; /* of the struct, at most COVEY_MAX_LAYOUT_SIZE; 0 for a signal */
+    uint32_t size; /* the struct's size, at most COVEY_MAX_LAYOUT_SIZE; 0 for a signal */
     uint32_t field_count;
     const covey_field *fields;
 } covey_layout;
@@ -129,8 +129,9 @@ static inline covey_id covey_id_at(covey_ids ids, size_t index)
  * that the handler can use vector instructions. Each message in it is a *lane*: in lane i, actor
  * `to[i]`, whose state is `states[i]`, receives `messages[i]` from `from[i]`.
  *
- * The receivers are in ascending order, and all have the same sender. For a service it is the
- * senders that ascend, and `states` is the state of the one member that receives them.
+ * The receivers are in ascending order, and all have the same sender. In a service's run, the
+ * senders are in ascending order instead, and `states` is the state of the member that receives
+ * them.
  *
  * The runtime may split messages into runs in any way, so no lane's result may depend on another
  * lane. */
@@ -160,9 +161,9 @@ typedef struct covey_behaviour {
     /* Roughly how many nanoseconds it takes to handle a message, or 0 for a short callback. This
      * only decides which rounds are worth sharing among threads. */
     uint32_t cost;
-    /* The *annex* is a second block of state, for what most of the actors never use; NULL for none.
-     * It starts as zeros, and takes memory only around an actor that has written to it. Its fields'
-     * names must differ from those of the state. */
+    /* The *annex* is a second block of state, for fields that most actors never use; NULL for none.
+     * It starts as zeros, and is allocated for a block of 256 actors when one of them first writes
+     * to it. Its fields' names must differ from those of the state. */
     const covey_layout *annex;
 } covey_behaviour;
 
@@ -187,13 +188,13 @@ COVEY_API void covey_send(covey_context *context, covey_id to, const covey_layou
  * With 0 ticks this is covey_send.
  *
  * A snapshot stores types by name. So any message that waits from one tick to another must have a
- * type that the runtime knows, because something handles it or because of covey_runtime_add_type.
+ * type that the runtime knows: one that has a handler, or was passed to covey_runtime_add_type.
  * That also holds for timers and for the host's messages. */
 COVEY_API void covey_send_after(covey_context *context, uint32_t ticks, covey_id to,
                                 const covey_layout *type, const void *data);
 
-/* In a run handler, chooses the lane whose actor the other functions act for. In a service's run
- * handler, it chooses the client that they act for. */
+/* In a run handler, makes later calls on the context act for the actor in that lane. In a service's
+ * run handler, they act for that lane's client. */
 COVEY_API void covey_select(covey_context *context, uint32_t lane);
 /* In a run handler of ordinary actors, sends one message from each of `count` lanes to one actor or
  * service. `lanes` lists them in ascending order, or is NULL for the first `count`. Returns an
@@ -227,8 +228,8 @@ typedef struct covey_timer {
     uint32_t every; /* ticks between repeats; 0 for once */
 } covey_timer;
 
-/* The next five functions take effect at the end of the round, in order of the caller's id and then
- * of calling. */
+/* The next five functions take effect at the end of the round, sorted by the caller's id. One
+ * actor's calls keep their order. */
 COVEY_API void covey_set_timer(covey_context *context, covey_timer timer);
 COVEY_API void covey_cancel_timer(covey_context *context, covey_id target,
                                   const covey_layout *type);

@@ -1,10 +1,10 @@
-/* Fields and paths on a map, without a world.
+/* Distance fields and paths on a map, without a world.
  *
  * A *chart* is a map file that has been read, with the queries of a pathfinding benchmark if there
  * are any. Each query is a *trip* from one cell to another.
  *
- * An *atlas* is a runtime that has only a map's keeper, flood and path workers, with calls that
- * wait for their answers. Only one thread at a time may use each atlas.
+ * An *atlas* is a runtime that has only a map's keeper, flood and path workers, and whose functions
+ * block until the answer is ready. Only one thread at a time may use each atlas.
  *
  * Cells are given as cell words; see covey_cell_word. */
 #ifndef COVEY_ATLAS_H
@@ -53,8 +53,8 @@ typedef struct covey_map_options {
     /* In an image, the pixels that are lighter than this are open. It runs from 0 for black to 255
      * for white. NULL means the format's default. */
     const double *open_above;
-    /* If any of these are given, a text file is read as a grid of numbers. These numbers are open,
-     * and all others are walls. */
+    /* If any of these are given, a text file is read as a grid of numbers. Cells that hold one of
+     * these values are open, and all others are walls. */
     const double *open_values;
     size_t open_value_count;
 } covey_map_options;
@@ -62,7 +62,7 @@ typedef struct covey_map_options {
 /* Reads a map, a .scen file of queries, or both. Pass NULL for a path that is not wanted, or "-"
  * for standard input. If only queries are given, the map that they name is read too.
  *
- * A wrong file gives COVEY_ERROR_INPUT, with a message of the form "FILE:LINE:COLUMN: what is
+ * An invalid file gives COVEY_ERROR_INPUT, with a message of the form "FILE:LINE:COLUMN: what is
  * wrong; what would be right". After any failure `*chart` is NULL. */
 COVEY_API covey_status covey_chart_read(covey_chart **chart, const char *map_path,
                                         const char *queries_path, const covey_allocator *allocator,
@@ -96,7 +96,7 @@ COVEY_API const covey_runtime *covey_atlas_runtime(const covey_atlas *atlas);
 /* Start from {.struct_size = sizeof(covey_flood_order)}. */
 typedef struct covey_flood_order {
     size_t struct_size;
-    const uint32_t *goals; /* a goal that cannot be used is ignored */
+    const uint32_t *goals; /* cell words; a goal that cannot be used is ignored */
     size_t goal_count;
     uint32_t neighbours; /* 4 or 8 */
     uint32_t clearance;
@@ -138,8 +138,8 @@ typedef struct covey_search_order {
     void *user;
 } covey_search_order;
 
-/* Finds paths for many trips in parallel, and makes the changes as it comes to them. No search
- * waits for a change to be made. */
+/* Finds paths for many trips in parallel, and applies each change when it reaches that trip.
+ * Applying a change never pauses a search. */
 COVEY_API covey_status covey_atlas_search(covey_atlas *atlas, const covey_search_order *order,
                                           covey_error *error);
 

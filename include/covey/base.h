@@ -27,7 +27,7 @@ COVEY_API const char *covey_version(void);
 
 typedef enum covey_status {
     COVEY_OK = 0,
-    COVEY_ERROR_INPUT = 1,    /* a scenario, a file that it names or a snapshot is wrong */
+    COVEY_ERROR_INPUT = 1,    /* an invalid scenario, input file or snapshot */
     COVEY_ERROR_ARGUMENT = 2, /* the caller passed something that cannot be used */
     COVEY_ERROR_MEMORY = 3,
     COVEY_ERROR_SYSTEM = 4,    /* the system refused a thread, socket, descriptor or write */

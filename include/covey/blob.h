@@ -3,8 +3,8 @@
  *
  * A blob never changes, so any number of actors and threads may read it at once. Its handle is a
  * plain number, which is declared as COVEY_BLOB in a layout and copied like any other field. Nobody
- * counts references: the runtime frees a blob some time after a tick ends with no such field
- * holding it. Hashes and snapshots cover the contents of the blobs that are held.
+ * counts references: the runtime frees a blob some time after a tick ends with its handle in no
+ * such field. Hashes and snapshots cover the contents of the blobs that are held.
  *
  * The handle's value differs from run to run, so nothing may depend on it, except that 0 means no
  * blob. */
@@ -44,12 +44,12 @@ typedef struct covey_blob_type {
     /* Writes the object as portable bytes, and returns how many there are. If `bytes` is NULL it
      * only counts them. */
     size_t (*save)(const void *object, unsigned char *bytes);
-    /* Makes an object from saved bytes. They are untrusted, and wrong ones must give
+    /* Makes an object from saved bytes. They are untrusted, and invalid ones must give
      * COVEY_ERROR_INPUT. */
     covey_status (*load)(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator);
-    /* Returns what stands for the object in the runtime's hash, which must depend on its contents
-     * alone. This is called often. */
+    /* Returns a hash of the object, which goes into the runtime's hash. It must depend only on the
+     * object's contents. This is called often. */
     uint64_t (*digest)(const void *object);
     void (*release)(void *object, const covey_allocator *allocator);
 } covey_blob_type;

@@ -57,9 +57,9 @@ typedef struct covey_boid_arrays {
 /* Counts the boids that covey_world_read_boids would give. */
 COVEY_API covey_status covey_world_count_boids(covey_world *world, size_t *count);
 
-/* Fills the arrays with as many boids as fit, in order of id, and sets `*count` to that many. Pass
- * COVEY_NOBODY as `after` to start from the first boid, or the last id that was read to go on from
- * there. */
+/* Fills the arrays with as many boids as fit, in order of id, and sets `*count` to how many that
+ * was. Pass COVEY_NOBODY as `after` to start from the first boid, or the last id that was read to
+ * go on from there. */
 COVEY_API covey_status covey_world_read_boids(covey_world *world, covey_id after,
                                               const covey_boid_arrays *arrays, size_t *count);
 
@@ -72,7 +72,7 @@ typedef struct covey_boid_info {
     double speed;   /* the boid's own speed, if `has_speed` */
     uint32_t group;
     bool has_goal, has_speed;
-    bool has_arrived; /* at its present goal, in a group with `on_arrival: stay` */
+    bool has_arrived; /* it reached its current goal; only with `on_arrival: stay` */
 } covey_boid_info;
 
 COVEY_API covey_status covey_world_read_boid(covey_world *world, covey_id boid,
@@ -152,27 +152,27 @@ COVEY_API covey_status covey_world_set_group_goals(covey_world *world, uint32_t 
 
 /* ---- Asking the flock ----
  *
- * The flock answers from its cache, which holds each boid as it last reported: after the move of
- * the latest tick that had a poll, and before it steered. So the cache is empty at tick 0, and
- * lacks any boid that was added since that poll. `group` may be COVEY_EVERY_GROUP. The first
- * question after a step takes a pass over the whole cache. */
+ * The flock answers from its cache, which holds each boid as it last reported: in the latest tick
+ * that had a poll, after it moved and before it steered. So the cache is empty at tick 0, and lacks
+ * any boid that was added since that poll. `group` may be COVEY_EVERY_GROUP. The first question
+ * after a step takes a pass over the whole cache. */
 
 /* The averages are all zeros if the cache has no boid of the group. */
 typedef struct covey_flock_averages {
     size_t struct_size;
     uint64_t count;
-    double centre[3]; /* of mass; on a wrapped axis, the circular mean */
+    double centre[3]; /* the centre of mass; on a wrapped axis, the circular mean */
     double velocity[3];
-    uint32_t age; /* of the oldest of these entries, in ticks */
+    uint32_t age; /* ticks since the oldest of these boids reported */
 } covey_flock_averages;
 
 COVEY_API covey_status covey_world_averages(covey_world *world, uint32_t group,
                                             covey_flock_averages *averages);
 
-/* Finds the boids that are at most `radius` from `centre`. It looks through walls and across
- * wrapped edges, and leaves out boids that have gone. `*count` is set to how many there are. The
- * arrays, which may be NULL, get as many as fit, nearest first and with ties in order of id. The
- * time taken depends on the number of boids nearby. */
+/* Finds the boids that are at most `radius` from `centre`. The search ignores walls, crosses
+ * wrapped edges, and leaves out boids that have been removed. `*count` is set to how many there
+ * are. The arrays, which may be NULL, get as many as fit, nearest first and with ties in order of
+ * id. The time taken depends on the number of boids nearby. */
 COVEY_API covey_status covey_world_boids_within(covey_world *world, const double *centre,
                                                 double radius, uint32_t group,
                                                 const covey_boid_arrays *arrays, size_t *count);

@@ -28,10 +28,9 @@ COVEY_API void covey_capture_close(covey_capture *capture);
 COVEY_API covey_status covey_capture_next(covey_capture *capture, const covey_mail **mail,
                                           covey_error *error);
 
-/* Returns a runtime with no actors, through which to interpret the latest mail. In it the mail's
- * ids have their recorded names, its blobs have their types and digests, and its arrays of words
- * have their contents. The runtime is only for reading, and is valid until the next
- * covey_capture_next. */
+/* Returns a runtime with no actors, in which to look up what the latest batch refers to: the names
+ * of its ids, the types and digests of its blobs, and the contents of its arrays of words. The
+ * runtime is only for reading, and is valid until the next covey_capture_next. */
 COVEY_API covey_runtime *covey_capture_names(const covey_capture *capture);
 
 #ifdef __cplusplus

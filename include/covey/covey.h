@@ -90,7 +90,7 @@ typedef struct covey_options {
     const char *const *overrides;
     size_t override_count;
     covey_allocator allocator;
-    /* If this is set, a step never waits for a path that is late, so results depend on the
+    /* If this is set, a step never waits for a path search to finish, so results depend on the
      * machine's speed. Keeping the steps in time with a clock is left to the host. */
     bool realtime;
     /* These limits are as in covey_runtime_options. The default for `max_mail_bytes` is the
@@ -111,9 +111,9 @@ typedef struct covey_options {
     size_t plugin_count;
 } covey_options;
 
-/* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong
- * scenario gives COVEY_ERROR_INPUT, with a message of the form "FILE:LINE:COLUMN: what is wrong;
- * what would be right". After any failure `*world` is NULL. */
+/* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. An
+ * invalid scenario gives COVEY_ERROR_INPUT, with a message of the form "FILE:LINE:COLUMN: what is
+ * wrong; what would be right". After any failure `*world` is NULL. */
 COVEY_API covey_status covey_world_open(covey_world **world, const char *scenario_path,
                                         const covey_options *options, covey_error *error);
 
@@ -183,7 +183,7 @@ COVEY_API uint64_t covey_world_final_tick(const covey_world *world);
  * covey_boid. */
 COVEY_API const char *covey_world_group_name(const covey_world *world, size_t index);
 
-/* Returns the path of each file that was read, counted from 0, or NULL after the last. */
+/* Returns the path of input file `index`, counted from 0, or NULL after the last. */
 COVEY_API const char *covey_world_input_path(const covey_world *world, size_t index);
 
 /* Returns 2 or 3. A 3-D world uses the states and messages of <covey/flock.h> whose names end in
@@ -206,8 +206,9 @@ typedef enum covey_format {
     COVEY_FORMAT_JSON = 1
 } covey_format;
 
-/* Checks a scenario and its files as covey_world_open does, but creates no actors. The text is the
- * scenario with its overrides and defaults filled in, and gives the same run. */
+/* Checks a scenario and its files as covey_world_open does, but creates no actors. `*text` is set
+ * to the scenario with its overrides and defaults filled in, which runs exactly as the original
+ * does. */
 COVEY_API covey_status covey_scenario_check(char **text, const char *scenario_path,
                                             covey_format format, const covey_options *options,
                                             covey_error *error);

@@ -15,10 +15,10 @@ extern "C" {
 
 /* Later versions may add kinds, so ignore any that you do not know. */
 typedef enum covey_event_kind {
-    COVEY_EVENT_MAIL = 0,    /* any other message: `actor` sent `data` of that `type` */
-    COVEY_EVENT_ARRIVED = 1, /* boid `actor` reached a goal, and has gone unless its group stays */
-    COVEY_EVENT_CAUGHT = 2,  /* boid `actor` was caught by boid `other`, and has gone */
-    COVEY_EVENT_PATH = 3,    /* request `actor` was answered */
+    COVEY_EVENT_MAIL = 0,      /* any other message: `actor` sent `data` of that `type` */
+    COVEY_EVENT_ARRIVED = 1,   /* boid `actor` reached a goal; gone unless `on_arrival: stay` */
+    COVEY_EVENT_CAUGHT = 2,    /* boid `actor` was caught by boid `other`, and has gone */
+    COVEY_EVENT_PATH = 3,      /* the path request whose id is `actor` was answered */
     COVEY_EVENT_RESTARTED = 4, /* `actor` failed, and was restarted */
     /* A wall was built on boid `actor`, which had no open cell to move to and has gone. */
     COVEY_EVENT_REMOVED = 5,

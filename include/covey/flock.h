@@ -15,8 +15,8 @@
  *          a predator  "wide_answer"       steers, and sends "catch" to any prey that it names
  *          the prey    "catch"             replies "fed", tells the host and the flock, and stops
  *          a predator  "fed"               starts its cooldown
- *          each boid   "late_answer"       with a network: keeps it, if its question is the latest
- *   STEER  each boid   timer               steers by what it kept in this tick
+ *          each boid   "late_answer"       with a network: keeps it, unless it has had a newer one
+ *   STEER  each boid   timer               steers by the answer that it kept in this tick
  *   any    the flock   "count"             replies "summary" from its cache
  *          each boid   "place"             takes that position and velocity
  *          each boid   covey_stop_type     sends "forget" to the flock, and stops
@@ -63,9 +63,9 @@ typedef struct covey_boid {
 /* It has goals, and is known to have no route to any of them. */
 #define COVEY_ROUTE_UNREACHABLE (1u << 14)
 
-/* A *sighting* is a boid as it was at some tick. It is the contents of a "report" and of an
- * "ask", and an entry in the flock's cache. The flock answers an "ask" by the rules of its
- * `group`, and leaves out the asker's own entry if there is one. */
+/* A *sighting* is a boid as it was at some tick. A "report", an "ask" and an entry in the flock's
+ * cache each hold one. The flock answers an "ask" by the rules of its `group`, and leaves out the
+ * asker's own entry if there is one. */
 typedef struct covey_sighting {
     double x, y;
     float vx, vy;
@@ -79,11 +79,11 @@ typedef struct covey_answer {
     float dx, dy;           /* the mean offset to them; with `radius: all`, to their centre */
     float vx, vy;           /* their mean velocity */
     float crowd_x, crowd_y; /* the sum of d / |d|^2 for offsets d within the separation radius */
-    uint32_t age;           /* of the oldest entry in the cache, in ticks */
+    uint32_t age;           /* ticks since the cache's oldest entry was reported */
 } covey_answer;
 
-/* A boid gets this in place of a covey_answer if the world is 3-D, or if any group has another
- * model than `boids` or has `flee`, `chase` or `catch`. Any other actor gets it only in 3-D. In 2-D
+/* A boid gets this in place of a covey_answer if the world is 3-D, or if any group has a model
+ * other than `boids` or has `flee`, `chase` or `catch`. Any other actor gets it only in 3-D. In 2-D
  * such an actor gets the first part of it, as an "answer".
  *
  * The meaning of the first fields depends on the asker's model:
@@ -122,7 +122,7 @@ typedef struct covey_boid_annex {
     float speed;        /* with COVEY_OWN_SPEED, in place of its group's */
     uint32_t own;       /* COVEY_OWN_GOAL and COVEY_OWN_SPEED */
     uint64_t hungry_at; /* the first tick at which it may catch again */
-    uint64_t asked;     /* the tick of the latest question whose "late_answer" it has taken */
+    uint64_t asked;     /* the `asked` of the newest "late_answer" that it has kept */
     /* These hold that answer until the boid steers. They mean nothing between ticks, so the layout
      * leaves them out. */
     uint64_t kept_at;

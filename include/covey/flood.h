@@ -21,7 +21,7 @@ extern "C" {
 typedef struct covey_flood_request {
     uint32_t field;
     uint32_t neighbours; /* 4 or 8 */
-    uint32_t clearance;  /* use only cells with no wall within this many on any side */
+    uint32_t clearance;  /* use only cells with this clearance, as <covey/map.h> defines it */
     covey_blob goals;    /* an array of cell words; a goal that cannot be used is ignored */
 } covey_flood_request;
 
@@ -36,15 +36,15 @@ typedef struct covey_where {
  * goal. */
 typedef struct covey_way {
     double distance;
-    uint64_t version; /* of the map that the field was flooded on */
+    uint64_t version; /* the map version that the field was computed on */
     uint32_t next;    /* the first of its parents; for a goal, the cell itself */
     uint8_t parents;  /* bit i is set for a parent in direction i of E, S, W, N, SE, SW, NW, NE */
     uint8_t reached;  /* 1 if the flood reached the cell; 0 also if there is no such field */
 } covey_way;
 
-/* The flood sends this to its watchers when a field takes effect. */
+/* When a field takes effect, the flood sends this to its watcher. A world's flood has none. */
 typedef struct covey_flooded {
-    uint64_t version; /* of the map that it was flooded on */
+    uint64_t version; /* the map version that the field was computed on */
     uint32_t field;
 } covey_flooded;
 
@@ -56,8 +56,8 @@ COVEY_API extern const covey_layout covey_flooded_type;
 /* ---- For the host, between ticks. `flood` is the service's id. ---- */
 
 typedef struct covey_flood_progress {
-    bool in_effect;   /* there is a field that answers */
-    uint64_t version; /* of the map that it was flooded on */
+    bool in_effect;   /* the field is ready to answer queries */
+    uint64_t version; /* the map version that the field was computed on */
     /* How many cells were expanded, or reopened by a repair, to make the field. This does not
      * depend on the number of threads, but restoring a snapshot can change it. */
     uint64_t visits;
@@ -67,7 +67,7 @@ typedef struct covey_flood_progress {
 
 typedef struct covey_flood_totals {
     uint64_t reached;     /* cells, goals included */
-    double max, sum;      /* of their distances */
+    double max, sum;      /* the largest of their distances, and the total */
     uint64_t reserved[2]; /* zeros; later versions take new fields from here */
 } covey_flood_totals;
 
@@ -75,7 +75,7 @@ typedef struct covey_flood_totals {
  * Later versions add fields at the end. */
 typedef struct covey_flood_turn {
     uint32_t x, y, side; /* the chunk, in cells; it may reach beyond the map */
-    uint32_t worker;     /* whichever was free, so it differs from run to run */
+    uint32_t worker;     /* whichever worker was free, so it differs from run to run */
     double limit;        /* the turn expanded the cells whose distances were below this */
     uint64_t visits;
 } covey_flood_turn;
@@ -86,8 +86,8 @@ typedef void covey_flood_observer(void *user, const covey_flood_turn *turn);
 
 COVEY_API covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id flood,
                                                        uint32_t field);
-/* Adds up the field that is in effect, which means reading all of it. Returns zeros if there is no
- * such field. */
+/* Returns totals over the field that is in effect, by reading every cell. Returns zeros if there is
+ * no such field. */
 COVEY_API covey_flood_totals covey_flood_totals_of(covey_runtime *runtime, covey_id flood,
                                                    uint32_t field);
 /* Returns the reply that an actor would get to the same question. */

@@ -19,8 +19,8 @@ struct covey_world;
  * scenario's groups, gates and actors, and does not change while the world is open. */
 COVEY_API const char *covey_world_metric_name(const struct covey_world *world, size_t index);
 
-/* Every world's list begins with boids, polarisation, angular_momentum, mean_speed, cache_age,
- * arrived and caught. */
+/* Every world's list of metrics begins with boids, polarisation, angular_momentum, mean_speed,
+ * cache_age, arrived and caught. */
 #define COVEY_STANDARD_METRICS 7
 
 /* Returns how many metrics at the start of the list are the *usual* ones, which together take a few
@@ -54,7 +54,7 @@ COVEY_API bool covey_world_may_stop_early(const struct covey_world *world);
 
 /* Steps as covey_world_step does, but stops at the scenario's `ticks`, or after a tick at which its
  * `stop_when` holds. `*is_over` is set to whether the run has reached either. With 0 ticks it only
- * sets that. */
+ * sets `*is_over`. */
 COVEY_API covey_status covey_world_advance(struct covey_world *world, uint32_t ticks,
                                            bool *is_over);
 

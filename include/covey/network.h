@@ -4,7 +4,8 @@
  * The network acts on a message in the round in which it would have been delivered, and on a
  * message for a group once for each member. The message is lost, or delivered at once, or held
  * until the first round of the same phase some ticks later. Held messages come before all others in
- * that round, in order of when they were first due, then of sender, and then of sending.
+ * that round, sorted by when they were first due and then by sender. Those from one sender keep
+ * their order.
  *
  * What happens to a message depends only on the seed, its sender and receiver, the tick, phase and
  * round, and how many messages went before it between those two in that round. The hash and
@@ -55,7 +56,7 @@ COVEY_API bool covey_runtime_network(const covey_runtime *runtime, covey_network
  * sizeof(covey_partition)}. */
 typedef struct covey_partition {
     size_t struct_size;
-    covey_id first, last;     /* an inclusive range of one kind's actors, or a service twice */
+    covey_id first, last;     /* an inclusive range of one kind's actors, or one service in both */
     const covey_layout *type; /* NULL for every type */
     uint64_t until;           /* the last tick that it holds for; UINT64_MAX for ever */
 } covey_partition;

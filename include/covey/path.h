@@ -23,14 +23,14 @@ typedef struct covey_path_request {
     covey_blob map;    /* the version to search, from the keeper's bulletin */
     uint32_t from, to; /* cell words */
     uint32_t flags;
-    uint32_t clearance; /* use only cells with no wall within this many on any side */
+    uint32_t clearance; /* use only cells with this clearance, as <covey/map.h> defines it */
     uint64_t tag;       /* comes back in the answer */
 } covey_path_request;
 
 /* There is no path from a start that is off the map or cannot be used. */
 typedef struct covey_path_answer {
     uint64_t tag;
-    uint64_t version; /* of the map that was searched */
+    uint64_t version; /* the map version that was searched */
     double length;    /* the cost of its steps or lines; 0 for no path */
     covey_blob cells; /* an array of cell words, with the start first; 0 for no path */
     uint32_t found;   /* 1 if it reaches the goal */

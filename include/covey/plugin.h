@@ -63,7 +63,7 @@ typedef struct covey_role {
     const char *name;
     covey_id kind;          /* the group of all its living actors; see covey_actor_id */
     uint32_t count;         /* how many it starts with */
-    const void *parameters; /* as they are at the start; see covey_parameters */
+    const void *parameters; /* their initial values; see covey_parameters */
     const covey_id *groups; /* one for each of the offer's `groups` */
     void *notes;            /* `notes_size` bytes for the offer's use; zeros until `prepare` */
     void *user;             /* copied from the offer */
@@ -95,7 +95,7 @@ typedef struct covey_offer {
 
     const covey_parameter *parameters;
     size_t parameter_count;
-    size_t parameters_size; /* of the struct that holds them */
+    size_t parameters_size; /* the size of the struct that holds them */
     const covey_gauge *gauges;
     size_t gauge_count;
     /* The names of groups that its actors may join and that scenarios can send to. The list ends in
@@ -116,8 +116,8 @@ typedef struct covey_offer {
      * any has actors. It may fill in the role's notes, register more behaviours, set timers and
      * send messages. It is called again for a replay, so it must do the same each time.
      *
-     * To refuse the role's parameters, return COVEY_ERROR_INPUT. Their place in the scenario is
-     * then put before the message. */
+     * To refuse the role's parameters, return COVEY_ERROR_INPUT. The error message is then prefixed
+     * with their location in the scenario. */
     covey_status (*prepare)(const covey_role *role, covey_runtime *runtime, covey_error *error);
     /* Fills in the state that actor `number` starts with. The state is zeros before the call. */
     void (*initialise)(const covey_role *role, uint32_t number, void *state);

@@ -2,9 +2,9 @@
  * with threads of their own.
  *
  * Any actor may send a pool a request, and gets the answer in phase 0 a fixed number of ticks
- * later. So results do not depend on how long the work takes: a step waits for an answer that is
- * late. The exception is a `realtime` runtime, where an answer comes in the first tick at which it
- * is both due and ready.
+ * later. So results do not depend on how long the work takes: a step waits for any answer that is
+ * due but not ready. The exception is a `realtime` runtime, where an answer comes in the first tick
+ * at which it is both due and ready.
  *
  * Each request goes to whichever worker is free, so a long one holds up no other. A runtime with
  * one thread and no `realtime` has no workers, and does the work when the answer is due. A snapshot
@@ -29,7 +29,7 @@ typedef struct covey_pool_options {
     const char *name;
     const covey_layout *request, *answer;
     uint32_t delay;     /* ticks from a request to its answer; 1 or more */
-    size_t worker_size; /* of a worker's own working space, which starts as zeros */
+    size_t worker_size; /* bytes of working space for each worker, which starts as zeros */
     /* Fills in `answer`, which starts as zeros. The answer must depend only on the request and the
      * pool's settings. Any status but COVEY_OK becomes the error of the step in which the answer is
      * due. */

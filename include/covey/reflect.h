@@ -27,7 +27,7 @@ COVEY_API covey_status covey_runtime_find(const covey_runtime *runtime, const ch
 COVEY_API covey_status covey_runtime_find_type(const covey_runtime *runtime, const char *name,
                                                const covey_layout **type, covey_error *error);
 
-/* ---- Lists, counted from 0 in order of registering ---- */
+/* ---- Lists, in order of registration, counted from 0 ---- */
 
 /* Lists the kinds, services and pools. Returns COVEY_NOBODY after the last. */
 COVEY_API covey_id covey_runtime_kind_at(const covey_runtime *runtime, size_t index);

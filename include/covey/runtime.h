@@ -32,7 +32,7 @@ typedef struct covey_runtime_options {
      * any other is shared among all the threads. By default the runtime finds the threshold by
      * timing itself as it runs, and keeps no more threads at work than there are processors. */
     uint32_t share_above;
-    uint64_t max_rounds;     /* in one phase. Default: 10 million */
+    uint64_t max_rounds;     /* the most rounds in one phase. Default: 10 million */
     uint64_t max_mail_bytes; /* sent in one round, or waiting with a delay. Default: 4 GiB */
     covey_allocator allocator;
     /* If this is set, a step never waits for a pool's answer, so results depend on how fast the
@@ -108,7 +108,7 @@ COVEY_API covey_status covey_runtime_step_on(covey_runtime *runtime, uint32_t ti
 
 /* A *letter* is a message that an actor sent to COVEY_HOST. Letters wait in the host's *inbox*. */
 typedef struct covey_letter {
-    uint64_t tick; /* at which it arrived */
+    uint64_t tick; /* the tick at which it arrived */
     covey_id from;
     const covey_layout *type;
     const void *data;
@@ -120,8 +120,8 @@ typedef struct covey_letter {
 COVEY_API const covey_letter *covey_runtime_inbox(const covey_runtime *runtime, size_t *count);
 
 /* Iterates in order over the messages that the host has sent for the next tick, and returns false
- * after the last. Start with a `*place` of 0. After the end, the same `*place` can go on to
- * messages that are sent later, as long as covey_runtime_revision has not changed. */
+ * after the last. Start with a `*place` of 0. Calling it again with the same `*place` gives any
+ * messages that have been sent since, as long as covey_runtime_revision has not changed. */
 COVEY_API bool covey_runtime_outbox(const covey_runtime *runtime, size_t *place,
                                     covey_message *message);
 
@@ -172,16 +172,16 @@ COVEY_API bool covey_runtime_view(const covey_runtime *runtime, covey_id kind_or
 COVEY_API const char *covey_runtime_name(const covey_runtime *runtime, covey_id id, char *name,
                                          size_t size);
 
-/* Returns draw number `counter` from a random stream of an actor, living or not, and advances
- * nothing. A `purpose` below COVEY_STREAMS selects that stream of covey_random. A callback may call
- * this too. */
+/* Returns draw number `counter` from a random stream of an actor, living or not, without advancing
+ * the stream. A `purpose` below COVEY_STREAMS selects that stream of covey_random. A callback may
+ * call this too. */
 COVEY_API uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor,
                                         uint32_t purpose, uint64_t counter);
 
 /* Returns a hash of the whole state: the tick, states, annexes, ledgers, random counters, groups,
  * timers, delayed messages, bulletins and unanswered requests. Behaviours and fields enter it by
  * name. A field that is zero adds nothing, and nor does a behaviour that has never had an actor, so
- * adding either leaves earlier hashes alone. */
+ * adding such a field or behaviour does not change a run's hashes. */
 COVEY_API uint64_t covey_runtime_hash(const covey_runtime *runtime);
 
 /* ---- Snapshots ---- */

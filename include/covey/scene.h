@@ -5,8 +5,8 @@
  * round in which it has messages.
  *
  * *Rehearsing* a scene, in another runtime with the same behaviours, calls that one actor's
- * handlers and checks that they do the same again. So a breakpoint in a handler stops for no other
- * actor, and a handler that depends on more than it is given is found out.
+ * handlers and checks that they do the same again. So a breakpoint in a handler is hit only for
+ * that actor, and a handler that depends on hidden state is detected.
  *
  * A scene is an array of bytes, so it can be passed to another process, but only to one of the same
  * build. */

@@ -31,9 +31,9 @@ typedef struct covey_note {
 } covey_note;
 
 /* A *job* is a numbered set of notes, which is handed to whichever member is free. The notes are in
- * order of member, and then of writing. A job that weighs more than one member's fair share is
- * handed out `parts` times, each with its own `part`, and the service must divide the work. Later
- * versions add fields at the end. */
+ * order of member, and then of writing. If a job's weight is more than one member's share of the
+ * total, it is handed out `parts` times, each with a different `part`, and the service must divide
+ * the work. Later versions add fields at the end. */
 typedef struct covey_job {
     uint32_t number;
     uint32_t part;
@@ -49,7 +49,7 @@ typedef struct covey_service {
     size_t handler_count;
     uint32_t cost;              /* as in covey_behaviour */
     const covey_layout *ledger; /* the layout of a client's record; NULL for no ledger */
-    size_t member_size;         /* of a member's state, which starts as zeros */
+    size_t member_size;         /* bytes in a member's state, which starts as zeros */
     /* Called on every member at each step, with the notes that were written for that member. Steps
      * are counted from 0. */
     void (*step)(covey_context *context, void *member, uint32_t step, const covey_note *notes,
@@ -80,8 +80,9 @@ COVEY_API bool covey_member_reserve(covey_context *context, void *array, size_t 
  * its spawns, timers and delayed sends take effect in order of client, and of several failures the
  * lowest client's is reported.
  *
- * In a handler the client starts as the sender, and follows covey_select. In a step or a job it
- * starts as nobody. The order is then by the target of each effect, and spawning is an error. */
+ * In a handler the client is at first the sender, and covey_select changes it. A step or a job
+ * starts with no client. Until it names one, its effects are ordered by their targets, and spawning
+ * is an error. */
 COVEY_API void covey_member_act_for(covey_context *context, covey_id client);
 
 /* Asks all the members to take a step, or one more step, once they have finished what they are
@@ -90,8 +91,8 @@ COVEY_API void covey_member_act_for(covey_context *context, covey_id client);
 COVEY_API void covey_member_convene(covey_context *context, uint64_t cost);
 
 /* Promises that, after the current step, this member will not read the contents of this round's
- * messages again. Their memory can then be used for its notes and replies. Its runs still say who
- * sent them, and can still be answered. */
+ * messages again. Their memory can then be used for its notes and replies. The senders of its runs
+ * stay readable, so it can still reply. */
 COVEY_API void covey_member_done_reading(covey_context *context);
 
 #define COVEY_EVERY_MEMBER UINT32_MAX

@@ -1,4 +1,4 @@
-/* What a game needs in order to hold a world: making one without a scenario file, describing it,
+/* What a game needs in order to embed a world: making one without a scenario file, describing it,
  * saving it and rolling it back. The rules at the top of <covey/boids.h> hold here. */
 #ifndef COVEY_SESSION_H
 #define COVEY_SESSION_H
@@ -15,7 +15,7 @@ typedef struct covey_options covey_options;
 
 typedef struct covey_world_plan {
     size_t struct_size;
-    uint64_t seed;     /* default: the scenario's, which is 1 */
+    uint64_t seed;     /* default: 1, as in a scenario */
     double size[3];    /* a third length makes it 3-D. Default: the map's, or the scenario's */
     const char *edges; /* "wrap", the default, "bounce" or "open"; with a map, NULL or "bounce" */
     double cell_size;  /* default: 1 */
@@ -67,8 +67,9 @@ COVEY_API covey_status covey_world_snapshot(covey_world *world, void **bytes, si
  * overrides and map. Only `seed`, `ticks` and `stop_when` may differ. Any other bytes give
  * COVEY_ERROR_INPUT. Restoring also lets a world go on after a step has failed.
  *
- * Ids are restored too. Those of the snapshot's boids and requests are valid again, and later ones
- * will be given out afresh. So a host must roll back whatever holds ids along with the world. */
+ * Ids are restored too. Those of the snapshot's boids and requests are valid again, and ids that
+ * were issued after it will be issued again. So a host must also roll back any data of its own that
+ * holds ids. */
 COVEY_API covey_status covey_world_restore(covey_world *world, const void *bytes, size_t size);
 
 #ifdef __cplusplus

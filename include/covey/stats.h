@@ -22,9 +22,9 @@ COVEY_API bool covey_runtime_is_profiling(const covey_runtime *runtime);
 
 typedef struct covey_traffic {
     uint64_t messages; /* received */
-    uint64_t bytes;    /* in those, by the sizes of their layouts */
+    uint64_t bytes;    /* bytes in those messages, by the sizes of their layouts */
     uint64_t timers;   /* received */
-    uint64_t sent;     /* profiled: messages from it that were received; 0 for a member */
+    uint64_t sent;     /* profiled: messages it sent that were received; 0 for a member */
     uint64_t notes;    /* written by members of a service to one another */
     double seconds;    /* profiled: time spent on its mail, steps and requests, over all threads */
     uint64_t reserved[6];
@@ -55,7 +55,7 @@ typedef struct covey_teamwork {
      * rounds, in rounds that were too small to share or had messages for only one thread, and in
      * waiting for a pool. */
     double serial_seconds;
-    double parallel_seconds; /* the work done in the other part, summed over the threads */
+    double parallel_seconds; /* the work done in the remaining time, summed over the threads */
     /* This is serial_seconds / (serial_seconds + parallel_seconds), or 1 if nothing was shared. By
      * Amdahl's law, no number of cores can give a speed-up above its reciprocal. */
     double serial_share;
@@ -81,7 +81,7 @@ typedef enum covey_drop {
     COVEY_DROP_DEAD = 0,      /* the receiver had stopped or failed, or was yet to be spawned */
     COVEY_DROP_UNHANDLED = 1, /* it has no handler for the type */
     COVEY_DROP_UNKNOWN = 2,   /* the id means nothing here */
-    COVEY_DROP_LOST = 3       /* by a lossy link; COVEY_DEAD_LETTERS leaves these out */
+    COVEY_DROP_LOST = 3       /* the network lost it; COVEY_DEAD_LETTERS leaves these out */
 } covey_drop;
 
 /* Returns the reason in words, such as "the receiver was not alive", or NULL for an unknown
@@ -92,8 +92,8 @@ COVEY_API const char *covey_drop_phrase(covey_drop why);
 typedef struct covey_dead_letters {
     const covey_layout *type;
     uint64_t count;
-    uint64_t tick;     /* of the first such message */
-    covey_id from, to; /* of the first; within a tick, the lowest receiver's comes first */
+    uint64_t tick;     /* when the first of them was dropped */
+    covey_id from, to; /* those of the first; ties in a tick go to the lowest receiver */
     covey_drop why;
     uint64_t reserved[2];
 } covey_dead_letters;

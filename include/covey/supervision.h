@@ -35,7 +35,7 @@ typedef enum covey_cause {
 /* Says why an actor, a service or a supervisor ended. The sender of the message is the one that
  * ended. */
 typedef struct covey_down {
-    covey_id by;        /* as the cause says, or COVEY_NOBODY */
+    covey_id by;        /* who caused it (see covey_cause), or COVEY_NOBODY */
     uint32_t cause;     /* covey_cause */
     uint32_t restarted; /* 1 if it was restarted from a clean state */
     char reason[112];   /* the start of its message to covey_fail, or ""; ends in a NUL */
@@ -57,8 +57,8 @@ COVEY_API covey_status covey_runtime_crash(covey_runtime *runtime, covey_id targ
 /* ---- Monitors and links ----
  *
  * These take effect at the end of the round, before its failures are dealt with. So a parent that
- * calls one when it receives covey_spawned_type misses nothing. Calling twice is the same as
- * calling once. `other` may be an actor, a service, a pool or a supervisor. */
+ * calls one when it receives covey_spawned_type cannot miss its child's failure. Calling twice is
+ * the same as calling once. `other` may be an actor, a service, a pool or a supervisor. */
 
 /* A *monitor* sends the caller covey_down_type whenever `other` stops, dies or is restarted. It
  * lasts until `other` is gone for good, or until the caller ends or is restarted. */
@@ -106,12 +106,12 @@ typedef enum covey_restart {
 
 typedef struct covey_child {
     /* A service, a pool, a supervisor, a kind, or an actor, which need not exist yet. A kind stands
-     * for all its actors, now and later, and costs nothing for each. An actor's own entry overrides
-     * that of its kind. */
+     * for all its actors, now and later, at no cost per actor. An actor's own entry overrides that
+     * of its kind. */
     covey_id id;
     covey_restart restart;
-    /* This and the remaining fields are only for actors. It is the state to restart from, or NULL
-     * for zeros. It is copied, and must hold no blob. */
+    /* The state to restart from, or NULL for zeros. It is copied, and must hold no blob. This field
+     * and those below it are only for actors. */
     const void *state;
     /* If this is not NULL, it is called to complete the new `state`, and may copy from `wreck`,
      * which is the state that the actor had when it ended. `settings` are the behaviour's. It runs
@@ -144,8 +144,8 @@ typedef struct covey_supervisor {
 } covey_supervisor;
 
 /* Adds a supervisor. Like a behaviour, it is part of setting up: a snapshot or a trace holds what
- * supervisors have done, and needs the same ones to be declared. Each supervisor counts towards
- * COVEY_MAX_BEHAVIOURS. A child can have only one supervisor. */
+ * supervisors have done, but restoring or replaying it needs the same supervisors to be declared.
+ * Each supervisor counts towards COVEY_MAX_BEHAVIOURS. A child can have only one supervisor. */
 COVEY_API covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
                                                     const covey_supervisor *supervisor,
                                                     covey_id *id);

@@ -12,27 +12,27 @@ extern "C" {
  * file of the same name.
  *
  * If there is an earlier file, the draft is written beside it as NAME.partial, or NAME.partial-2
- * and so on, and replaces it only when it is done. It is synced to the disk before it is renamed.
- * It takes the earlier file's permissions, and its owner if that is allowed. Symbolic links are
- * followed, and stay as they are.
+ * and so on, and replaces that file only once it is complete. It is synced to the disk before it is
+ * renamed. It takes the earlier file's permissions, and its owner if that is allowed. Symbolic
+ * links are followed, and stay as they are.
  *
- * If there is nothing to lose, the draft is written in place. That is so for a new name, an empty
- * file, a pipe, a device, and an open descriptor such as /dev/fd/3.
+ * If there are no earlier contents to protect, the draft is written in place. That is so for a new
+ * name, an empty file, a pipe, a device, and an open descriptor such as /dev/fd/3.
  *
  * While a draft is open, its file and any earlier one are locked with F_OFD_SETLK, so another draft
  * of the same file fails to open, in any process. The exception is two drafts of a new name that
  * both have COVEY_DRAFT_WHOLE. Both open, and the one that closes second keeps its partial name.
  *
- * An error's message gives only the reason, so that the caller can put its own words for the file
- * before it. */
+ * An error's message gives only the reason, so that the caller can prefix its own description of
+ * the file. */
 typedef struct covey_draft covey_draft;
 
 /* A flag for a file that is useless unless it is complete. The draft then has a partial name until
  * it is closed, even if there is no earlier file. */
 #define COVEY_DRAFT_WHOLE 1U
 
-/* Opens a draft. `allocator` is copied, and may be NULL. Opening a FIFO waits for a reader, or for
- * a signal. */
+/* Opens a draft. `allocator` is copied, and may be NULL. Opening a FIFO blocks until there is a
+ * reader or a signal interrupts it. */
 COVEY_API covey_status covey_draft_open(covey_draft **draft, const char *path, uint32_t flags,
                                         const covey_allocator *allocator, covey_error *error);
 

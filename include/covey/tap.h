@@ -57,9 +57,9 @@ typedef enum covey_trigger_sort {
 } covey_trigger_sort;
 
 /* A *trigger* is what caused a message. For a message that was sent from a run handler, it is the
- * message in the sender's own lane. For a message that a service sent, it is the first of these
- * that exists: the request that it replies to, the latest message from the client that the service
- * acts for or from the receiver, and the first message of the service's round. */
+ * message in the sender's own lane. For a message that a service sent, it is the request that it
+ * replies to. Failing that, it is the latest message from the client that the service acts for, or
+ * else from the receiver, or else the first message of the service's round. */
 typedef struct covey_trigger {
     covey_trigger_sort sort;
     covey_postmark mark;
@@ -68,7 +68,7 @@ typedef struct covey_trigger {
 /* Up to COVEY_MAX_RUN consecutive messages that have the same type and outcome. It is valid until
  * the callback returns. Later versions add fields at the end. */
 typedef struct covey_mail {
-    covey_postmark mark; /* of the first; the indexes of the others count up from it */
+    covey_postmark mark; /* the first message's; the others' indexes count up from it */
     covey_outcome outcome;
     uint32_t count;
     const covey_layout *type;

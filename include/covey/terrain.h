@@ -70,7 +70,7 @@ COVEY_API covey_status covey_world_would_cut_off(covey_world *world,
 
 /* ---- Routes ---- */
 
-/* Gives the way that a group goes from a cell, by the field that its boids now follow. The group
+/* Looks up a cell's distance and next step in the field that a group's boids now follow. The group
  * must have `navigate: field`. No cell is `reached` until the group's first field takes effect. */
 COVEY_API covey_status covey_world_way(covey_world *world, uint32_t group, uint32_t x, uint32_t y,
                                        covey_way *way);

@@ -109,7 +109,7 @@ typedef struct covey_trace_facts {
     const char *path;
     uint32_t format;
     const char *writer; /* such as "covey 0.1.0" */
-    uint64_t size;      /* of the file, in bytes */
+    uint64_t size;      /* the file's size in bytes */
 
     /* The first tick is the one at which recording began, unless the host rolled back to an earlier
      * one. */
@@ -119,7 +119,7 @@ typedef struct covey_trace_facts {
     bool realtime, has_messages;
     bool finished;       /* false if the recording was cut short */
     const char *damage;  /* the damage that `salvage` stopped at, or NULL */
-    const char *failure; /* the error of the tick after the last, if that failed, or NULL */
+    const char *failure; /* the error if tick last_tick + 1 failed, or NULL */
 
     const covey_trace_file *files; /* the scenario, and then each file that it names */
     size_t file_count;
@@ -171,10 +171,10 @@ typedef struct covey_replay_options {
     /* Options as for covey_world_open, or NULL. A limit that is left 0 takes the recorded run's
      * value. */
     const covey_options *world;
-    /* A host that registered behaviours of its own must register them again here, in the same order
-     * and with any supervisors. It need not spawn or send anything. Resuming makes two worlds, and
-     * calls this for each in turn. If the trace has a behaviour that neither this nor the options
-     * supply, the result is COVEY_ERROR_INPUT. */
+    /* A host that registered behaviours of its own must register them again in this callback, in
+     * the same order and with any supervisors. It need not spawn or send anything. Resuming makes
+     * two worlds, and calls this for each in turn. If the trace has a behaviour that neither this
+     * nor the options supply, the result is COVEY_ERROR_INPUT. */
     covey_status (*set_up)(covey_world *world, void *user, covey_error *error);
     void *user;
 } covey_replay_options;
