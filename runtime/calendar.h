@@ -25,7 +25,7 @@ typedef struct covey_calendar_entry {
     alignas(16) unsigned char data[];
 } covey_calendar_entry;
 
-/* The entries of one moment, end to end. */
+/* The entries of one moment, stored contiguously. */
 typedef struct covey_calendar_slot {
     covey_moment moment;
     unsigned char *bytes;
@@ -34,11 +34,11 @@ typedef struct covey_calendar_slot {
 
 /* It starts as zeros. */
 typedef struct covey_calendar {
-    covey_calendar_slot *slots; /* the soonest last */
+    covey_calendar_slot *slots; /* sorted, with the soonest last */
     size_t slot_count, slot_capacity;
     covey_calendar_slot spares[COVEY_PHASES]; /* used slots, kept for their memory */
     size_t spare_count;
-    uint64_t bytes;    /* in all the slots */
+    uint64_t bytes;    /* the total size of all the slots */
     uint64_t revision; /* grows whenever entries are taken out or moved */
 } covey_calendar;
 

@@ -1,5 +1,5 @@
-/* What a callback can ask of its context: who and when it is, random numbers and its annex. This
- * file also records failures. */
+/* What a callback can ask of its context: its id, the time, random numbers and its annex. This file
+ * also records failures. */
 #include "runtime/context.h"
 
 #include <covey/reflect.h>
@@ -150,8 +150,8 @@ uint64_t covey_random(covey_context *context, uint32_t stream)
 
 /* ---- Annexes ----
  *
- * An annex is a part of an actor's state that takes memory only on pages where one has been
- * written. */
+ * An annex is a part of an actor's state that takes memory only on pages where some actor has
+ * written to its annex. */
 
 /* Returns the calling actor's page. It records a failure and returns NULL if the behaviour has no
  * annex. */

@@ -21,8 +21,8 @@ static inline covey_page *covey_context_page(const covey_context *context, covey
     return page && page->first == covey_id_page_start(to) ? page : NULL;
 }
 
-/* Records a failure of the current actor. A shard keeps only the failure of its lowest id, so that
- * the one reported does not depend on the threads. */
+/* Records a failure of the current actor. A shard keeps only the failure of the actor with the
+ * lowest id, so that the one reported does not depend on the number of threads. */
 void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
     COVEY_PRINTF(3, 4);
 
@@ -80,7 +80,8 @@ static inline void *covey_context_allocate(covey_context *context, size_t size)
     return block;
 }
 
-/* Returns a copy of some offsets that lasts as long. If `lanes` is not NULL, it picks which. */
+/* Returns a copy of `count` offsets, valid until the end of the next round. If `lanes` is not NULL,
+ * it lists the indexes of the offsets to copy. */
 const uint16_t *covey_context_copy_offsets(covey_context *context, const uint16_t *offsets,
                                            const uint16_t *lanes, uint32_t count);
 

@@ -101,9 +101,9 @@ void covey_cancel_timer(covey_context *context, covey_id target, const covey_lay
     defer(context, CANCEL_TIMER, (covey_message){.to = target, .type = type}, 0);
 }
 
-/* Adds a child to the shard's last call, if that is a spawn just like this one and nothing has been
- * allocated after its states. This is not done under a tap, which must see each spawn
- * separately. */
+/* Merges a spawn into the shard's last call, if that is a spawn of the same kind by the same caller
+ * and nothing has been allocated after its states. This is not done under a tap, which must see
+ * each spawn separately. */
 static bool add_sibling(covey_context *context, covey_id kind, const void *state, size_t size)
 {
     const covey_endpoint *endpoint = &context->port->endpoints[COVEY_CHANNEL_DEFERRED];

@@ -2,8 +2,8 @@
  * setting a timer.
  *
  * They travel to shard 0 like mail. When the round's callbacks have all run, one thread applies
- * them, by sender and then in the order of calling. So the result does not depend on the
- * threads. */
+ * them, sorted by sender, and in the order in which each sender made them. So the result does not
+ * depend on the threads. */
 #ifndef COVEY_RUNTIME_DEFERRED_H
 #define COVEY_RUNTIME_DEFERRED_H
 
@@ -23,7 +23,7 @@ void covey_defer_link(covey_context *context, covey_relation_type sort, covey_id
 typedef struct covey_deferred_view {
     const char *verb;             /* in the past tense */
     covey_message subject;        /* the data, and `to` and `type` if the call has them */
-    const covey_layout *layout;   /* of the data, or NULL */
+    const covey_layout *layout;   /* the data's layout, or NULL */
     uint32_t after, phase, every; /* 0 except for a timer or a delayed send */
     covey_id rank;                /* orders a service's calls in the same way in every run */
 } covey_deferred_view;

@@ -1,5 +1,5 @@
-/* The host's log, and the wording of what a runtime says there. Code outside runtime/ may use this
- * without seeing the runtime's struct. */
+/* Writes to the host's log, and adds advice to messages about unknown types. Code outside runtime/
+ * may use this without seeing the runtime's struct. */
 #ifndef COVEY_RUNTIME_LOG_H
 #define COVEY_RUNTIME_LOG_H
 

@@ -4,7 +4,8 @@
 
 #include "runtime/runtime.h"
 
-/* Adds actors without telling anyone. It leaves the reason for a failure in the runtime's error. */
+/* Adds actors, without sending "started" or writing to the journal. It leaves the reason for a
+ * failure in the runtime's error. */
 covey_status covey_add_actors(covey_runtime *runtime, covey_id kind, const void *states,
                               size_t count, covey_id *first);
 /* Removes an actor that has stopped from its page and from every group. */

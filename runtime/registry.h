@@ -18,7 +18,7 @@ covey_kind *covey_find_kind(covey_runtime *runtime, const char *name);
 const covey_layout *covey_find_type(const covey_runtime *runtime, const char *name);
 
 /* Returns a key for an id, for hashes and random draws. It depends on names and numbers, and not on
- * the order of registering. */
+ * the order of registration. */
 uint64_t covey_key_of_id(const covey_runtime *runtime, covey_id id);
 
 #endif

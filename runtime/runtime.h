@@ -1,9 +1,9 @@
 /* The structs inside a runtime. tick.c is the best place to start reading the code.
  *
  * Actors are divided among shards by page, and there is one shard for each thread. A task is a
- * function that runs once for each of some shards. During a task, each shard belongs to one thread
- * and the rest of the runtime is read-only. Between tasks, everything belongs to the stepping
- * thread, which is the one that called covey_runtime_step. */
+ * function that runs once for each shard in a set. It is shared if several threads run it. During a
+ * task, each shard belongs to one thread and the rest of the runtime is read-only. Between tasks,
+ * everything belongs to the stepping thread, which is the one that called covey_runtime_step. */
 #ifndef COVEY_RUNTIME_RUNTIME_H
 #define COVEY_RUNTIME_RUNTIME_H
 
@@ -40,7 +40,7 @@ typedef struct covey_kind {
     size_t handler_count;
     uint32_t cost; /* estimated nanoseconds for one message */
     const void *settings;
-    const covey_layout *record;   /* of a state, or of a ledger's record; never NULL */
+    const covey_layout *record;   /* the layout of a state or a ledger record; never NULL */
     const covey_layout *annex;    /* NULL if the behaviour has none */
     covey_id first_record;        /* the same as `first`, or for a service its clients' first id */
     uint64_t spawned, population; /* actors ever made, and those alive now */
@@ -109,7 +109,7 @@ struct covey_context {
     const covey_kind *kind;
     covey_id client;         /* whom a service is acting for, or COVEY_NOBODY */
     const covey_run *run;    /* the run that is being handled, or NULL */
-    bool in_step;            /* it is a service's step, and not a handler */
+    bool in_step;            /* the callback is a service's step, and not a handler */
     covey_endpoint *sending; /* where its envelopes go */
     covey_arena *arena;      /* where their data goes */
 
@@ -153,7 +153,7 @@ struct covey_runtime {
     bool round_is_shared;       /* other threads have run in this round */
     uint64_t active;            /* a bit for each shard that has run in this round */
     covey_task *task;           /* the task that is being shared */
-    bool broken;                /* a step has failed, so it refuses to take another */
+    bool broken;                /* a step has failed, so later steps are refused */
     covey_tap_state *tap_state; /* NULL while there is no tap */
 
     /* The step that a service is taking. */
@@ -179,13 +179,13 @@ struct covey_runtime {
     covey_scores scores;
     covey_inbox inbox;
     covey_post_queue post_queue;
-    struct covey_journal *journal;   /* NULL unless it is being recorded */
+    struct covey_journal *journal;   /* NULL unless the run is being recorded */
     struct covey_playback *playback; /* NULL unless a journal is being played into it */
     covey_supervision supervision;
     covey_unhandled_list unhandled;
     bool profiling;
 
-    /* The machinery. What several threads write has cache lines of its own. */
+    /* Infrastructure. Fields that several threads write have cache lines of their own. */
     covey_exchange exchange;
     covey_thread_pool *thread_pool;
     covey_error error;

@@ -4,7 +4,7 @@
  * and messages that the calendar holds for it. Whatever is sent in one round is delivered in the
  * next, and the phase ends when no mail is left.
  *
- * The file goes from the smallest of these to the largest. run_round shows a whole round. */
+ * The file has rounds first, then phases, then ticks. run_round shows a whole round. */
 #include <covey/reflect.h>
 
 #include <fenv.h>
@@ -254,8 +254,8 @@ static covey_status run_phases(covey_runtime *runtime)
     return status;
 }
 
-/* Takes in what has come from outside, and runs the phases. The journal is suspended meanwhile,
- * because what the actors do will happen again by itself in a replay. */
+/* Takes in the posted messages or the journal's inputs, and runs the phases. The journal is
+ * suspended during the phases, because a replay reproduces what the actors do. */
 static covey_status run_tick(covey_runtime *runtime)
 {
     covey_journal_tick_begins(runtime);

@@ -1,4 +1,4 @@
-/* Sets, cancels and rings timers, and schedules messages for later. */
+/* Sets, cancels and fires timers, and schedules messages for later. */
 #include "runtime/timers.h"
 
 #include "runtime/mail/busiest_sender.h"
@@ -39,8 +39,8 @@ void covey_timers_clear(covey_timers *timers, const covey_allocator *allocator)
 
 /* ---- Stale entries ---- */
 
-/* An actor that has not been spawned yet does not count, since it may exist by the time that its
- * timer rings. */
+/* An actor that has not been spawned yet does not count as stopped, since it may exist by the time
+ * that its timer fires. */
 static bool has_stopped(const covey_runtime *runtime, covey_id id)
 {
     return covey_page_table_of(runtime, id) && !covey_runtime_state(runtime, id) &&

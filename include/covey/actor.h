@@ -130,8 +130,7 @@ static inline covey_id covey_id_at(covey_ids ids, size_t index)
  * `to[i]`, whose state is `states[i]`, receives `messages[i]` from `from[i]`.
  *
  * The receivers are in ascending order, and all have the same sender. In a service's run, the
- * senders are in ascending order instead, and `states` is the state of the member that receives
- * them.
+ * senders ascend instead, and `states` is the state of the member that receives them.
  *
  * The runtime may split messages into runs in any way, so no lane's result may depend on another
  * lane. */

@@ -4,8 +4,7 @@
  * The network acts on a message in the round in which it would have been delivered, and on a
  * message for a group once for each member. The message is lost, or delivered at once, or held
  * until the first round of the same phase some ticks later. Held messages come before all others in
- * that round, sorted by when they were first due and then by sender. Those from one sender keep
- * their order.
+ * that round, sorted by when they were first due and then by sender. Each sender's stay in order.
  *
  * What happens to a message depends only on the seed, its sender and receiver, the tick, phase and
  * round, and how many messages went before it between those two in that round. The hash and

@@ -80,9 +80,8 @@ COVEY_API bool covey_member_reserve(covey_context *context, void *array, size_t 
  * its spawns, timers and delayed sends take effect in order of client, and of several failures the
  * lowest client's is reported.
  *
- * In a handler the client is at first the sender, and covey_select changes it. A step or a job
- * starts with no client. Until it names one, its effects are ordered by their targets, and spawning
- * is an error. */
+ * In a handler the client starts as the sender, and covey_select changes it. A step or a job starts
+ * with no client. Until it names one, effects are ordered by target, and spawning is an error. */
 COVEY_API void covey_member_act_for(covey_context *context, covey_id client);
 
 /* Asks all the members to take a step, or one more step, once they have finished what they are

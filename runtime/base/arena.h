@@ -36,7 +36,7 @@ void covey_chunk_pool_clear(covey_chunk_pool *chunk_pool);
 
 void *covey_arena_allocate_in_new_chunk(covey_arena *arena, covey_chunk_pool *chunk_pool,
                                         size_t size);
-/* Returns the arena's chunks to the pool, or with `keep_one` all but one of them. */
+/* Returns the arena's chunks to the pool, except for one if `keep_one` is set. */
 void covey_arena_return_chunks(covey_arena *arena, covey_chunk_pool *chunk_pool, bool keep_one);
 
 /* Allocates from the newest chunk, or returns false if that has no room. The alignment is at most a

@@ -12,7 +12,7 @@ typedef struct covey_blob_writer {
     uint64_t digest;
 } covey_blob_writer;
 
-/* Each call's bytes are hashed apart, so the digest depends on how the bytes are split up. */
+/* Each call's bytes are hashed separately, so the digest depends on how the bytes are split up. */
 static inline void covey_blob_writer_put(covey_blob_writer *writer, const void *bytes, size_t size)
 {
     if (writer->bytes)

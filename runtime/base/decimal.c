@@ -126,7 +126,7 @@ double covey_decimal_widen(float number)
 #define USUAL_SHIFT 60
 
 /* Chooses the digits for fraction * unit / 2^shift. They must lie between the midpoints to the
- * neighbouring floating-point values, which are `below` under the fraction and 2 over it. Returns 0
+ * neighbouring floating-point values, which are at `fraction - below` and `fraction + 2`. Returns 0
  * if no digits do.
  *
  * The midpoints are at most ten apart, so at most one multiple of ten lies between them, and that
@@ -177,7 +177,7 @@ ALWAYS_INLINE char *put_number(char *text, double number, int precision, int dig
     *text = '-';
     text += signbit(number) != 0;
     int64_t whole = (int64_t)size;
-    /* Velocities are mostly below 10, and positions mostly not. */
+    /* Floats are usually velocities, most of which are below 10. */
     if (precision == FLT_MANT_DIG && whole < 10)
         *text++ = (char)('0' + whole);
     else
@@ -209,7 +209,7 @@ char *covey_decimal_float_fast(char *text, float number)
     return put_number(text, number, FLT_MANT_DIG, FLT_DECIMAL_DIG);
 }
 
-/* ---- Writing nothing after the end ---- */
+/* ---- Versions that do not write past the end of the text ---- */
 
 static char *copy(char *text, const char *from, const char *end)
 {

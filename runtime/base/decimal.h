@@ -26,8 +26,8 @@ char *covey_decimal_float_fast(char *text, float number);
  * covey_decimal_double() in the last digit, as well as in when it uses an exponent. */
 char *covey_decimal_general(char *text, double number);
 
-/* Converts a float to the double that has its short digits, so that 0.1f is not then written as
- * 0.10000000149011612. A float that needs all nine digits keeps its exact value. */
+/* Converts a float to the double nearest to its shortest decimal form, so that 0.1f is not then
+ * written as 0.10000000149011612. A float that needs all nine digits keeps its exact value. */
 double covey_decimal_widen(float number);
 
 #endif

@@ -1,8 +1,8 @@
 /* Reads and writes the elements of a covey_field, whatever their type.
  *
- * An element travels as its *bits*: its bytes as an unsigned number, extended with zeros. Get them
- * with covey_field_bits or covey_element_load, convert them to or from a number or text here, and
- * put them back with covey_element_store. */
+ * An element is passed around as its *bits*: its bytes as an unsigned number, extended with zeros.
+ * Get them with covey_field_bits or covey_element_load, convert them to or from a number or text
+ * here, and put them back with covey_element_store. */
 #ifndef COVEY_RUNTIME_BASE_FIELD_H
 #define COVEY_RUNTIME_BASE_FIELD_H
 

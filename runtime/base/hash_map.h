@@ -18,7 +18,7 @@
 
 typedef struct covey_hash_shape {
     size_t key_words;
-    size_t entry_size; /* in bytes, with the key */
+    size_t entry_size; /* in bytes, including the key */
 } covey_hash_shape;
 
 /* A map of all zeros is empty. It is never more than half full. */

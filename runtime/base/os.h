@@ -21,7 +21,7 @@ int covey_thread_start(covey_thread *thread, void *(*run)(void *), void *argumen
 void covey_thread_join(covey_thread thread);
 
 /* Moves a new thread off the caller's core, without pinning it anywhere. Linux can otherwise queue
- * it behind the caller for milliseconds while another core is idle. It must still be running. */
+ * it behind the caller for milliseconds while another core is idle. It must not have exited yet. */
 void covey_thread_move_away(covey_thread thread);
 
 /* These two act on the calling thread. */

@@ -27,7 +27,7 @@ struct covey_draft {
     covey_allocator allocator;
     int descriptor;
     int earlier; /* the file that it will replace, held open for its lock */
-    int folder;  /* held open for renaming or removing, since the host may change folder */
+    int folder;  /* held open for renaming or removing, since the host may call chdir */
     bool is_beside, was_empty;
     bool is_stream; /* a pipe, a device or a descriptor of the caller's, which is not locked */
     size_t name_at; /* where the last component starts, in both paths */
@@ -129,7 +129,7 @@ static int unlock_and_close(int descriptor)
 
 /* ---- Opening ---- */
 
-/* Another draft may open and lock the new file first, and then the file is that draft's. */
+/* Creates and locks the draft's file. Returns IN_USE if another draft gets to it first. */
 static int create(covey_draft *draft, mode_t mode)
 {
     draft->descriptor =
@@ -168,7 +168,7 @@ static int open_beside_earlier(covey_draft *draft, const struct stat *earlier)
     if (cause || (cause = create_beside(draft, OWNER_MAY_USE)))
         return cause;
     mode_t mode = earlier->st_mode & ACCESSPERMS;
-    /* If the group cannot be kept, the new one gets only the rights that everyone had. */
+    /* If the group cannot be kept, the new group gets only the permissions that others had. */
     if (fchown(draft->descriptor, earlier->st_uid, earlier->st_gid) != 0 &&
         fchown(draft->descriptor, (uid_t)-1, earlier->st_gid) != 0)
         mode = (mode & ~(mode_t)S_IRWXG) | (mode & S_IRWXO) << 3;
@@ -207,7 +207,7 @@ static int begin(covey_draft *draft, const char *path, uint32_t flags)
     int cause = follow_links(draft), given = descriptor_named(draft->target);
     if (cause)
         return cause;
-    /* Opening the name tests the right to write, and changes nothing. */
+    /* Opening the path tests for write permission, and changes nothing. */
     draft->descriptor = given < 0 ? open(path, FOR_WRITING) : covey_file_duplicate(given);
     if (draft->descriptor < 0)
         return errno == ENOENT ? open_new(draft, flags) : errno;
@@ -302,7 +302,7 @@ static int copy_contents(int from, int to)
     }
 }
 
-/* Copies the draft over the earlier file, and removes it only once the copy is on the disk. */
+/* Copies the draft over the earlier file, and removes the draft once the copy is synced. */
 static int copy_into_place(const covey_draft *draft)
 {
     int from = openat(draft->folder, draft->path + draft->name_at, O_RDONLY | O_CLOEXEC);
@@ -317,8 +317,8 @@ static int copy_into_place(const covey_draft *draft)
 }
 
 /* Renames the draft. A new name could not be locked, so it may have been taken meanwhile. Some
- * files can be written but not replaced, and those are copied over: one that is mounted by itself,
- * as in a container, and another user's in /tmp. */
+ * files can be written but not replaced, so the draft is copied over them. Examples are a
+ * bind-mounted file in a container, and another user's file in /tmp. */
 static int move_into_place(const covey_draft *draft)
 {
     const char *name = draft->target + draft->name_at;

@@ -41,7 +41,7 @@ int covey_file_seek(int file, uint64_t offset);
  * reported as an error, and does not raise the signal that would kill the host. */
 int covey_file_write(int file, const void *bytes, size_t size);
 
-/* Does the same for a program that ignores those signals, and sets how many bytes were written. */
+/* Does the same for a program that ignores those signals, and counts the bytes in `*written`. */
 int covey_file_write_counted(int file, const void *bytes, size_t size, size_t *written);
 
 /* Maps a whole file for reading, or returns NULL with errno set. Undo it with covey_os_unmap. */

@@ -4,8 +4,8 @@
 #include <fenv.h>
 #include <locale.h>
 
-/* The work is behind a pointer because compilers move arithmetic across a change of mode that they
- * can see in the same function. */
+/* `work` is called through a pointer because, within one function, compilers may move arithmetic
+ * across a change of floating-point mode. */
 covey_status covey_with_c_locale(covey_status (*work)(void *task, covey_error *error), void *task,
                                  covey_error *error)
 {

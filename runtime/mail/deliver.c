@@ -259,8 +259,9 @@ deliver_slowly(covey_context *context, covey_page *page, const covey_handler *ha
     return next;
 }
 
-/* This is the fast loop for a handler of single messages. It delivers the first message and as many
- * of the following as are like it, and returns the next to deliver. */
+/* This is the fast loop for a handler of single messages. It delivers the first message and any
+ * that follow with the same type and a living receiver, but does not mix timers with messages.
+ * Returns the next message to deliver. */
 static inline const covey_message *call_each(covey_context *context, covey_page *page,
                                              const covey_handler *handler,
                                              const covey_message *first, const covey_message *end)

@@ -15,7 +15,7 @@ typedef struct covey_bundle {
     const void *messages;
     const uint16_t *offsets; /* ascending, from the start of the page */
     uint32_t count;
-    bool from_many; /* the envelope's `from` is the page; otherwise its `to` is */
+    bool from_many; /* the offsets are added to the envelope's `from`, and not its `to` */
     bool same;      /* one message serves for all the actors */
 } covey_bundle;
 

@@ -6,8 +6,8 @@
 
 #include "runtime/base/base.h"
 
-/* Batches grow in large steps only with this many shards or fewer. There is one for each pair of
- * shards, so with more the unused room would add up. */
+/* Batches grow in large steps only with this many shards or fewer. There is a batch for each pair
+ * of shards, so with more the unused room would add up. */
 #define FEW_SHARDS 4
 
 /* A frame may be received while its sender's task is still running. The label is stored with

@@ -27,7 +27,7 @@ enum {
  * header, and the envelopes follow it. */
 typedef struct covey_outgoing {
     covey_message *frame, *next, *end;
-    size_t shipped; /* the frame's length when it was last shipped, which rewinds `next` */
+    size_t shipped; /* the frame's length when it was shipped, since shipping resets `next` */
 } covey_outgoing;
 
 typedef struct covey_batch {
@@ -35,7 +35,7 @@ typedef struct covey_batch {
     size_t count;
 } covey_batch;
 
-/* One shard's end of one channel. The four sets have a bit for each shard. */
+/* One shard's end of one channel. The first four fields are bit sets of shards. */
 typedef struct covey_endpoint {
     uint64_t filled, shipped;   /* receivers whose batches have mail; those already sent */
     uint64_t expected, arrived; /* senders whose frames are due; senders whose batches are here */
@@ -133,7 +133,7 @@ uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64
  * is filled again. */
 bool covey_exchange_receive_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel);
 
-/* Drops all the mail that is under way. */
+/* Drops all the mail that is in transit. */
 void covey_exchange_reset(covey_exchange *exchange);
 
 #endif

@@ -47,7 +47,7 @@ void *covey_socket_receive(void *socket, bool wait, size_t *size);
  *
  * Each shard has an XPUB socket for sending and a SUB for receiving, so the number of descriptors
  * grows with the threads and not with their square. Both belong to whichever thread is running the
- * shard. A ROUTER would work too, but making one draws from rand(), which is the host's. */
+ * shard. A ROUTER would work too, but creating one calls rand(), and so disturbs the host. */
 
 typedef struct covey_inproc {
     covey_zmq_context zmq;

@@ -9,11 +9,11 @@
 #include "runtime/context.h"
 #include "runtime/observe/tap.h"
 
-/* How far ahead of a stream of sends its cache lines are claimed. */
+/* A send prefetches its buffers for writing, this many bytes ahead. */
 #define PREFETCH_BYTES 384
 
 #define WORD 4
-#define SHORT_SIZES 60U /* the bits of any size that is whole words and less than a cache line */
+#define SHORT_SIZES 60U /* a mask for the sizes that are whole words and below a cache line */
 
 /* ---- Adding envelopes to batches ---- */
 

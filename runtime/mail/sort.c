@@ -17,9 +17,8 @@
 #include "runtime/observe/dead_letters.h"
 #include "runtime/observe/tap.h"
 
-/* A range stands in a bucket for consecutive envelopes of one batch, so that they can be handled
- * as one. They are all single messages for that bucket, and are in order of both sender and
- * receiver. */
+/* A range is one entry in a bucket that represents consecutive envelopes of one batch. They are all
+ * single messages for that bucket, and are in order of both sender and receiver. */
 typedef struct envelope_range {
     covey_message envelope; /* has the ids of the first message, and range_type */
     covey_batch contents;
@@ -211,7 +210,7 @@ static inline const covey_message *place_singles(covey_context *context, const c
              may_begin_range(next, end)))
             break;
         covey_prefetch_ahead(next, PREFETCH_BYTES);
-        __builtin_prefetch(next->data); /* This is cheap now, in the order of writing. */
+        __builtin_prefetch(next->data); /* This is cheap here, where addresses ascend. */
         *placed++ = add_to_bucket(&page->bucket, next);
     }
     scratch->placed_count = (size_t)(placed - scratch->placed);
@@ -382,8 +381,8 @@ static covey_message *copy_envelopes(covey_context *context, const covey_message
     return scratch->envelopes.items;
 }
 
-/* Sorts and delivers a copy of any bucket, after the simulated network has lost or delayed what it
- * will. */
+/* Sorts and delivers a copy of any bucket, without the messages that the simulated network loses or
+ * delays. */
 static void deliver_copies(covey_context *context, covey_bucket *bucket,
                            const covey_message *const *originals, size_t count, bool via_network)
 {
@@ -401,8 +400,8 @@ static void deliver_copies(covey_context *context, covey_bucket *bucket,
 
 /* ---- Sorting a bucket: fast paths for a page whose senders are already in order ---- */
 
-/* Tests whether a bucket can be delivered where it lies. It must hold only single messages, in
- * order of receiver, and no run may span two of its entries. */
+/* Tests whether a bucket can be delivered in place. It must hold only single messages, in order of
+ * receiver, and no run may span two of its entries. */
 static bool is_in_order(const covey_message *const *envelopes, size_t count)
 {
     const covey_message *last = NULL;

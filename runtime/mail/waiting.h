@@ -20,7 +20,7 @@ typedef enum covey_store_id {
     COVEY_STORES
 } covey_store_id;
 
-/* One item of a store, which holds one or more messages, end to end. Stale timers and cancelled
+/* One item of a store, which holds an array of one or more messages. Stale timers and cancelled
  * requests are items too, for as long as they take up memory. */
 typedef struct covey_waiting_mail {
     covey_mail_view mail;

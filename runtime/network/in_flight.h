@@ -4,8 +4,8 @@
 
 #include "runtime/network/network.h"
 
-/* Returns the conditions that apply to such mail, or NULL. Conditions for its own type take
- * priority over those for every type. */
+/* Returns the conditions for mail with this sender, receiver and type, or NULL. Conditions for its
+ * own type take priority over those for every type. */
 const covey_network *covey_net_find(const covey_net_state *net, covey_id from, covey_id to,
                                     const covey_layout *type);
 

@@ -23,7 +23,7 @@ typedef struct link_conditions {
 
 typedef struct filter_state {
     covey_context *context;
-    link_conditions link_conditions; /* the latest one, which usually suits the next envelope too */
+    link_conditions link_conditions; /* cached, since the next envelope usually has the same */
     /* For each receiver on the page, its latest sender and how many earlier messages it had from
      * it. */
     uint32_t counts[COVEY_PAGE_SIZE];
@@ -83,7 +83,7 @@ static const link_conditions *find_conditions(filter_state *filter, const covey_
 /* A message's outcome is a number. From 0 to `jitter` it is the delay in ticks beyond the latency,
  * and `jitter + 1` means that the message is lost. */
 
-/* Returns how many earlier messages this sender has had for this receiver in the round. */
+/* Returns how many earlier messages this sender has sent to this receiver in the round. */
 static uint32_t next_ordinal(filter_state *filter, covey_id from, covey_id to)
 {
     uint32_t lane = covey_id_lane(to);

@@ -50,7 +50,7 @@ covey_status covey_net_end_tick(covey_runtime *runtime);
 
 /* ---- For snapshots and the journal ---- */
 
-/* These return NULL if the settings are valid, and otherwise a phrase for what they need. */
+/* These return NULL if the settings are valid, or else a phrase that says what is required. */
 const char *covey_network_problem(const covey_runtime *runtime, const covey_network *network);
 const char *covey_partition_problem(const covey_runtime *runtime, const covey_partition *partition);
 

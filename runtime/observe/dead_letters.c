@@ -1,6 +1,6 @@
 /* Counts unhandled mail by class. A class is a message type, a reason, and the kinds of the sender
  * and receiver. Each class keeps one example, which is chosen so that it does not depend on the
- * threads. */
+ * number of threads. */
 #include "runtime/observe/dead_letters.h"
 
 #include <covey/reflect.h>

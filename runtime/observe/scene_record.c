@@ -158,8 +158,8 @@ static void put_bulletins(covey_scene_recorder *recorder)
 
 /* ---- What the actor receives and sends ---- */
 
-/* Copies to `messages` those of an envelope's messages that the actor receives, or with `as_sender`
- * those that it sends. Returns how many there are. */
+/* Copies an envelope's messages to `messages`, keeping only those that the actor receives, or those
+ * that it sends if `as_sender` is set. Returns how many there are. */
 static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_sender,
                        covey_message messages[COVEY_MAX_RUN])
 {
@@ -177,8 +177,8 @@ static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_se
 void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *context,
                                const covey_message *envelope, bool is_deferred)
 {
-    /* A pool makes deferred calls in the name of the requester, and those are not the requester's
-     * own doing. */
+    /* A pool makes deferred calls in the name of the requester, which do not belong in the
+     * requester's scene. */
     if (context->kind != followed_kind(recorder))
         return;
     covey_sent_list *sent = &recorder->sent[context->shard];

@@ -34,8 +34,8 @@ typedef struct covey_scene_recorder {
     covey_scene_taker *take;
     void *user;
     bool has_written_ledger, has_written_bulletins;
-    uint64_t restarts;               /* the service's, when its ledger was last written */
-    uint64_t bulletins[COVEY_KINDS]; /* the key of each, as it was last written */
+    uint64_t restarts;               /* the service's restart count when its ledger was written */
+    uint64_t bulletins[COVEY_KINDS]; /* each bulletin's hash when it was last written */
     covey_buffer memory;             /* the state or ledger, from before the round */
     covey_buffer scene;
     covey_messages gathered, spare; /* working space for sorting */

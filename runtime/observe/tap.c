@@ -1,4 +1,4 @@
-/* Adds and removes taps, and implements the hooks for the course of a round. The hooks that serve
+/* Adds and removes taps, and implements the hooks for the stages of a round. The hooks that serve
  * only to find triggers are in triggers.c. */
 #include "runtime/observe/tap_state.h"
 

@@ -59,7 +59,7 @@ typedef struct covey_mail_move {
 void covey_tap_move(covey_context *context, const covey_mail_view *view, const uint16_t *picks,
                     uint32_t count, covey_mail_move move);
 
-/* ---- Hooks for the course of a round, on the calling thread ---- */
+/* ---- Hooks for the stages of a round, on the stepping thread ---- */
 
 void covey_tap_begin_round(covey_runtime *runtime);
 /* The handlers have run and the services have taken their steps. This shows the round's mail to the
@@ -69,12 +69,12 @@ void covey_tap_report(covey_runtime *runtime);
 void covey_tap_apply_deferred(covey_runtime *runtime, const covey_message *call);
 void covey_tap_end_round(covey_runtime *runtime);
 
-/* ---- Hooks for mail that waits, on the calling thread ---- */
+/* ---- Hooks for mail that waits, on the stepping thread ---- */
 
 /* A message has been added to the calendar. One from COVEY_CLOCK is a timer that does not
  * repeat. */
 void covey_tap_schedule(covey_runtime *runtime, covey_moment moment, const covey_message *message);
-/* The entries of a calendar slot are about to be sent. Each is announced with the second hook. */
+/* The entries of a calendar slot are about to be sent. Call covey_tap_post_entry for each. */
 void covey_tap_open_slot(covey_runtime *runtime, const covey_calendar_slot *slot);
 void covey_tap_post_entry(covey_runtime *runtime, const covey_calendar_entry *entry);
 /* A pool has taken a request. */

@@ -1,7 +1,7 @@
 /* What a runtime keeps while it has any tap. Only the files of this folder use it.
  *
  * While threads are running, each shard only logs the envelopes that it delivers and sends.
- * Afterwards the calling thread puts the logs in canonical order (tap_order.c), finds each
+ * Afterwards the stepping thread puts the logs in canonical order (tap_order.c), finds each
  * message's trigger if a tap wants that (triggers.c), and shows the messages to the taps. */
 #ifndef COVEY_RUNTIME_OBSERVE_TAP_STATE_H
 #define COVEY_RUNTIME_OBSERVE_TAP_STATE_H
@@ -18,13 +18,13 @@ typedef struct covey_arrival {
     covey_message envelope;
     covey_outcome outcome;
     uint32_t shard;
-    size_t ordinal; /* of its first message */
+    size_t ordinal; /* the ordinal of its first message */
 } covey_arrival;
 
 /* One message or deferred call that a callback has sent. */
 typedef struct covey_departure {
     covey_message message;
-    size_t ordinal;              /* of the message that triggered it, or COVEY_NO_ORDINAL */
+    size_t ordinal;              /* its trigger's ordinal, or COVEY_NO_ORDINAL */
     covey_id client;             /* whom the service was acting for, or COVEY_NOBODY */
     const covey_layout *request; /* the type that it replies to, or NULL */
 } covey_departure;
@@ -38,7 +38,7 @@ typedef struct covey_tap_log {
     alignas(64) covey_arrival *arrivals;
     size_t arrival_count, arrival_capacity;
     size_t message_count;
-    size_t call_ordinal; /* of the first message in the latest call of a handler */
+    size_t call_ordinal; /* the first message's ordinal in the latest call of a handler */
 
     /* The rest is for finding triggers. */
     bool has_client;             /* the running service has said which client it acts for */
@@ -51,7 +51,7 @@ typedef struct covey_tap_log {
     size_t index_capacity;
 } covey_tap_log;
 
-/* ---- The calling thread's state ---- */
+/* ---- The stepping thread's state ---- */
 
 /* The run of messages that is being assembled, to be shown to the taps in one call. */
 typedef struct covey_tap_run {
@@ -128,7 +128,7 @@ struct covey_tap_state {
 covey_status covey_tap_state_attach(covey_runtime *runtime, covey_tap_options options,
                                     covey_tap **tap);
 
-/* These are for the calling thread. If memory has run out, they make the step fail and return
+/* These are for the stepping thread. If memory has run out, they make the step fail and return
  * false. */
 bool covey_tap_state_check(covey_tap_state *tap_state, bool has_memory);
 bool covey_tap_state_reserve(covey_tap_state *tap_state, void *array, size_t *capacity,

@@ -309,8 +309,8 @@ static void log_departures(covey_context *context, const covey_message *messages
 }
 
 /* Returns the trigger of a message that is sent outside any callback. If no deferred call asked for
- * it, it is news of an actor, so it is put down to the latest mail of its sender, or else of its
- * receiver. */
+ * it, it is a notice about an actor, so its trigger is the latest message that its sender received,
+ * or else the latest that its receiver did. */
 static covey_trigger runtime_trigger(covey_tap_state *tap_state, const covey_message *message)
 {
     covey_trigger trigger = tap_state->triggers.current;

@@ -207,7 +207,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
 
 typedef struct cancellation {
     uint64_t key[2]; /* the pool and the sender */
-    uint64_t serial; /* counts the cancellations so far, with this one */
+    uint64_t serial; /* the number of cancellations so far, including this one */
 } cancellation;
 
 static const covey_hash_shape cancellation_shape = {2, sizeof(cancellation)};
@@ -243,8 +243,8 @@ void covey_errands_apply_cancels(covey_runtime *runtime)
 
 /* ---- Answering ---- */
 
-/* Waits for an errand that is due, or does it here if there are no workers. Afterwards the errand
- * is back, unless there was no need to wait for it. */
+/* Waits for an errand that is due, or does it here if there are no workers. Afterwards its
+ * `is_back` is set, unless there was no need to wait for it. */
 static covey_status finish_if_due(covey_runtime *runtime, covey_errand *errand)
 {
     bool wanted_now = errand->due <= runtime->tick && !covey_errand_cancelled(errand);

@@ -21,7 +21,7 @@ typedef struct covey_pool {
     const void *settings;
     covey_id id;
     covey_handler handlers[2];
-    void *spaces[COVEY_MAX_THREADS + 1]; /* the stepping thread's, then each worker's */
+    void *spaces[COVEY_MAX_THREADS + 1]; /* working spaces; the stepping thread's is first */
     covey_worker_slot *slots;            /* in the same order */
 } covey_pool;
 
@@ -30,7 +30,7 @@ typedef struct covey_pool {
 struct covey_errand {
     covey_errand *next;
     bool is_back, is_timed;
-    uint64_t cancels_before; /* how many cancellations there had been when it came */
+    uint64_t cancels_before; /* the runtime's cancel_count when the request arrived */
     atomic_bool cancelled;
 
     covey_errand *next_in_batch;
@@ -50,7 +50,7 @@ typedef struct covey_workers covey_workers;
 typedef struct covey_errands {
     covey_errand *first, *last;
     uint64_t unanswered, bytes;
-    covey_hash_map cancels; /* this round's, by pool and sender */
+    covey_hash_map cancels; /* this round's cancellations, by pool and sender */
     uint64_t cancel_count;
     covey_workers *workers; /* started for the first request */
 } covey_errands;
@@ -67,7 +67,7 @@ void covey_pool_replace_worker(const covey_runtime *runtime, const covey_pool *p
 /* Works out the answer, in the working space of worker `number`. */
 void covey_errand_perform(covey_errand *errand, uint32_t number);
 
-/* Call the rest between rounds. They leave any error in the runtime. */
+/* Call the functions below between rounds. They leave any error in the runtime. */
 
 covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, covey_id sender,
                                uint64_t due, const void *request);
@@ -75,8 +75,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
 covey_status covey_errands_note_cancel(covey_runtime *runtime, const covey_pool *pool,
                                        covey_id sender);
 void covey_errands_apply_cancels(covey_runtime *runtime);
-/* Schedules the answers that are due at the runtime's tick, waiting for them unless it runs in real
- * time. */
+/* Schedules the answers that are due in this tick, and waits for them unless `realtime` is set. */
 covey_status covey_errands_answer(covey_runtime *runtime);
 /* Drops all the errands, and stops the workers. */
 void covey_errands_clear(covey_runtime *runtime);

@@ -26,7 +26,7 @@ enum {
     TAKING
 };
 
-/* The caller closes the two sockets. It must close the queue too, even if this fails. */
+/* The caller must close the two sockets and the queue, even if this fails. */
 static bool queue_open(errand_queue *queue, void *context, void **sockets, const char *address)
 {
     *queue = (errand_queue){.lock = COVEY_MUTEX_INIT, .sockets = sockets};
@@ -89,7 +89,7 @@ typedef struct worker {
 struct covey_workers {
     errand_queue out, back;
     alignas(64) covey_mutex claiming; /* guards `unclaimed`, and is held only for a moment */
-    covey_errand *unclaimed;          /* the rest of the last batch that came out */
+    covey_errand *unclaimed;          /* the rest of the last batch taken from `out` */
     alignas(64) covey_mutex taking;   /* held while taking from `out`, or waiting there */
     covey_zmq_context zmq;
     void *sockets[SOCKETS];

@@ -22,7 +22,7 @@ struct covey_decoder {
     uint64_t (*get_reference)(covey_decoder *in, covey_field_type type);
 
     covey_status status;
-    const covey_field **fields; /* of all the stored layouts that have been read, end to end */
+    const covey_field **fields; /* the fields of every stored layout that has been read */
     size_t field_count, field_capacity;
 };
 

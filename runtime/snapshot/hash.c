@@ -1,7 +1,7 @@
 /* The state hash. Stored hashes depend on every step of it.
  *
- * It is a sum of one scrambled term for each thing that the model can observe. So it does not
- * matter which shard holds a thing, or in what order things are visited. */
+ * It is a sum of one scrambled term for each piece of state that the model can observe. So it does
+ * not matter which shard holds a piece, or in what order they are visited. */
 #include "runtime/snapshot/hash.h"
 
 #include "runtime/base/mix.h"
@@ -30,7 +30,7 @@ enum {
  * A record's digest is a sum over each 32-bit half of each element, multiplied by an odd key that
  * comes from the field's name. So a field that is zero adds nothing, and the positions of the
  * fields in the struct do not matter. The record's term in the hash is its digest and its actor's
- * number, scrambled by multiplications that vector units have. */
+ * number, scrambled with 32-bit multiplications, which vectorise. */
 
 /* Records of up to this many 32-bit words are digested from a table of keys. */
 #define KEYED_WORDS 64
@@ -333,7 +333,7 @@ static uint64_t hash_network_settings(const covey_runtime *runtime)
 typedef struct mail_hasher {
     /* This is kept from one item to the next, since they are usually of the same type. */
     record_digester digester;
-    uint64_t delayed_key; /* starts the terms of delayed messages of the digester's type */
+    uint64_t delayed_key; /* seeds the terms of delayed messages of the digester's type */
     uint64_t sum;
 } mail_hasher;
 

@@ -1,6 +1,6 @@
 /* The journal records everything that enters a runtime from outside, as portable bytes. Together
- * with a snapshot, that is enough to run it again, which playback.h does. Each thing recorded is
- * called an act. The documentation of the trace format gives their encodings, under "Inputs".
+ * with a snapshot, that is enough to replay the run; see playback.h. Each thing recorded is called
+ * an act. The documentation of the trace format gives their encodings, under "Inputs".
  *
  * One page of the journal holds what the host did before one tick, and then what entered as that
  * tick began: posts, and the answers of pools. A page refers to kinds, groups and types by name, so
@@ -47,7 +47,7 @@ typedef struct covey_journal {
 
     void *listener;
     void (*tick_has_run)(void *listener);
-    /* A snapshot has been restored. That undid the acts on the page, so they have been dropped. */
+    /* Called after a snapshot is restored. That undoes the page's acts, so they are dropped. */
     void (*was_restored)(void *listener, const void *snapshot, size_t size);
 } covey_journal;
 
@@ -82,7 +82,7 @@ void covey_journal_partition(covey_runtime *runtime, const covey_partition *part
 /* Call this before the bulletin changes, because the blob may be written as a reference to a
  * current bulletin. */
 void covey_journal_publish(covey_runtime *runtime, covey_id owner, covey_blob blob);
-/* `passed` is how many older requests, since the tick's previous answer, are still unanswered. */
+/* `passed` is how many unanswered requests were skipped since the tick's previous answer. */
 void covey_journal_answer(covey_runtime *runtime, const covey_errand *errand, uint64_t passed);
 
 void covey_journal_tick_begins(covey_runtime *runtime);

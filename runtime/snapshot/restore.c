@@ -20,7 +20,7 @@
 /* An entry in the snapshot's list of message types. */
 typedef struct listed_type {
     covey_stored_layout stored; /* its layout is NULL if this runtime has no type that fits */
-    covey_cursor entry;         /* at its name and fields in the snapshot */
+    covey_cursor entry;         /* points at its name and fields in the snapshot */
 } listed_type;
 
 typedef struct restorer {
@@ -245,8 +245,7 @@ static void get_span(restorer *in, uint32_t stored_kind, covey_id first, uint32_
     }
 }
 
-/* Returns how many actors had been spawned of the kind that these records are about. For a
- * service's ledger, that is the kind of its clients. */
+/* Returns the snapshot's count of spawned actors for a behaviour, or for a service's clients. */
 static uint64_t spawned_count(const restorer *in, const covey_kind *kind)
 {
     for (uint32_t other = 1; other < in->kind_count; other++)

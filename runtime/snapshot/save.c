@@ -5,12 +5,12 @@
 #include "runtime/snapshot/encoder.h"
 #include "runtime/timers.h"
 
-/* A snapshot is written in two passes. The first stores nothing, but measures it and lists its
- * blobs. */
+/* A snapshot is written in two passes. The first stores nothing, but measures the snapshot and
+ * lists its blobs. */
 struct covey_snapshot_writer {
     covey_buffer bytes; /* must be first, because put_reference casts it to the writer */
     const covey_runtime *runtime;
-    covey_blob_entry **blobs; /* in order of appearance; each `mark` is a place here, from 1 */
+    covey_blob_entry **blobs; /* in order of appearance; each one's `mark` is its index + 1 */
     size_t blob_count, blob_capacity;
     covey_held_message *held; /* the messages that the network has delayed */
     size_t held_count;

@@ -1,4 +1,4 @@
-/* The table of blobs. The low half of a handle is an entry's place, counted from 1. The high half
+/* The table of blobs. The low half of a handle is an entry's place, or index from 1. The high half
  * is how many times that place has been used, so that a stale handle is recognised. */
 #ifndef COVEY_RUNTIME_STORE_BLOBS_H
 #define COVEY_RUNTIME_STORE_BLOBS_H

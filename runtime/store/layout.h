@@ -1,4 +1,4 @@
-/* Checks a declared layout, and reads and writes the numbers that it describes. */
+/* Checks of declared layouts and names. */
 #ifndef COVEY_RUNTIME_STORE_LAYOUT_H
 #define COVEY_RUNTIME_STORE_LAYOUT_H
 

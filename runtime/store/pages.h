@@ -3,9 +3,9 @@
  *
  * A page has the records of 256 consecutive ids, and each position on it is called a lane. A record
  * never moves. A page is reused once its last record has gone, and a directory is freed with its
- * last page, so memory follows the living actors although no id is used twice. Pages are cut from
- * slabs, which keeps a shard's records end to end in memory. A pass over them is then three times
- * as fast. */
+ * last page, so memory use depends on the living actors, although no id is used twice. Pages are
+ * cut from slabs, which keeps a shard's records contiguous in memory. A pass over them is then
+ * three times as fast. */
 #ifndef COVEY_RUNTIME_STORE_PAGES_H
 #define COVEY_RUNTIME_STORE_PAGES_H
 
@@ -64,7 +64,7 @@ typedef struct covey_bucket {
         size_t end;           /* afterwards: where they end in the sorted array */
     };
     bool is_unsorted;  /* some sender is lower than the one before */
-    bool has_compound; /* some envelope is a bundle or a stretch */
+    bool has_compound; /* some envelope is a bundle or a range */
 } covey_bucket;
 
 typedef struct covey_page {
@@ -84,7 +84,7 @@ typedef struct covey_page {
 /* The index has two levels. A directory is the lower one, and covers consecutive pages. */
 typedef struct covey_page_directory {
     covey_page *pages[COVEY_DIRECTORY_SIZE];
-    size_t count; /* of the pages that are not NULL */
+    size_t count; /* how many of the pages are not NULL */
 } covey_page_directory;
 
 /* It starts as zeros, apart from `record_size`. */
@@ -95,7 +95,7 @@ typedef struct covey_page_table {
     covey_page **pages; /* in id order */
     size_t page_count, page_capacity;
     covey_page *spare; /* linked by `next` */
-    void *slab;        /* the newest; each begins with the address of the one before */
+    void *slab;        /* the newest slab; each begins with the previous one's address */
 } covey_page_table;
 
 /* Returns the page that an id is on, or NULL. It looks only at the id's number, and not at its

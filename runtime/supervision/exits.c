@@ -14,8 +14,8 @@
 #include "runtime/supervision/monitors.h"
 #include "runtime/supervision/supervisor.h"
 
-/* Returns the declaration that decides what happens to an actor after such an exit, or NULL. A
- * fallback declaration applies only to exits that are imposed from outside. */
+/* Returns the declaration that decides what happens to an actor that exits for `cause`, or NULL. A
+ * fallback declaration applies only to crashes and shutdowns. */
 static const covey_child_entry *deciding_entry(const covey_runtime *runtime, covey_id who,
                                                covey_cause cause)
 {
@@ -27,7 +27,7 @@ static const covey_child_entry *deciding_entry(const covey_runtime *runtime, cov
 /* ---- Collecting ---- */
 
 /* An unsupervised actor's failure is deferred too, because someone may still monitor it or link to
- * it in this round. An unsupervised service's is not, because a service cannot be left dead. */
+ * it in this round. That of an unsupervised service is not, since a service cannot be left dead. */
 bool covey_exits_take_failure(covey_context *context, const char *reason)
 {
     const covey_child_entry *entry =

@@ -3,8 +3,8 @@
  * Stops, failures and crashes are deferred to the end of the round, where they arrive in order of
  * id. After the other deferred calls, each exit is followed through links and supervisors, which
  * may add more exits. Nothing is changed until they are all known. So nobody exits twice in one
- * round, and a failure that nothing contains leaves the states as they were, for the host to
- * inspect. */
+ * round, and a failure that no supervisor, monitor or link contains leaves the states as they were,
+ * for the host to inspect. */
 #ifndef COVEY_RUNTIME_SUPERVISION_EXITS_H
 #define COVEY_RUNTIME_SUPERVISION_EXITS_H
 

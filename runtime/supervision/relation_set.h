@@ -36,7 +36,7 @@ typedef struct covey_relation_set {
     uint32_t root, first_free; /* indexes of nodes, from 1; 0 for none */
 } covey_relation_set;
 
-/* The pointers that these return are valid until a relation is next added. */
+/* The pointers that the functions below return are valid until a relation is next added. */
 
 /* Adds a relation. If its key is already there, it adds to that relation's count. Returns NULL if
  * memory ran out. */

@@ -22,7 +22,7 @@
 typedef struct covey_scheduler_sample {
     uint64_t time, cost; /* measured, and estimated */
     uint64_t ticks;
-    /* The cost, split by how many of the levels would share it. */
+    /* bands[n] is the total cost of the tasks that exactly n of the levels would share. */
     uint64_t bands[COVEY_SCHEDULER_LEVELS + 1];
 } covey_scheduler_sample;
 
@@ -37,7 +37,7 @@ typedef struct covey_scheduler {
     uint64_t clock, best_since;
     uint64_t warm_up;                /* time that is still to be ignored, after a change of level */
     covey_scheduler_sample sample;   /* being taken now, of the current level */
-    covey_scheduler_sample baseline; /* the recent samples of the best level */
+    covey_scheduler_sample baseline; /* the sum of the best level's recent samples */
 } covey_scheduler;
 
 void covey_scheduler_init(covey_scheduler *scheduler, uint32_t shards);

@@ -1,9 +1,8 @@
 /* A pool of threads that run numbered tasks alongside the caller.
  *
  * If h threads can run at once, thread n prefers tasks n, n + h and so on, which keeps a shard in
- * one core's cache. A task that is still unclaimed goes to whichever thread is free, so one that is
- * asleep or short of a core delays nobody. Between tasks the threads spin briefly and then
- * sleep. */
+ * one core's cache. A task that is still unclaimed goes to whichever thread is free, so a thread
+ * that is asleep or waiting for a core causes no delay. Idle threads spin briefly, then sleep. */
 #ifndef COVEY_RUNTIME_THREADS_THREAD_POOL_H
 #define COVEY_RUNTIME_THREADS_THREAD_POOL_H
 
@@ -22,8 +21,8 @@ void covey_thread_pool_destroy(covey_thread_pool *pool, const covey_allocator *a
 uint32_t covey_thread_pool_concurrency(const covey_thread_pool *pool);
 
 /* Runs the task once for each bit of `numbers`, and returns when all are done. What the caller did
- * before is visible to the tasks, and what they did is visible to it afterwards. `threads` says how
- * many take part, and is either covey_thread_pool_concurrency or all of them. */
+ * before is visible to the tasks, and what they did is visible to the caller afterwards. `threads`
+ * says how many take part, and is either covey_thread_pool_concurrency or all of them. */
 void covey_thread_pool_run(covey_thread_pool *pool, uint64_t numbers, uint32_t threads,
                            covey_task *task, void *argument);
 
