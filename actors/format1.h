@@ -21,9 +21,9 @@ typedef uint32_t covey_format1;
 enum {
     /* `edges` beside a map is not checked, and the edges are walls whatever it says. */
     COVEY_FORMAT1_ANY_EDGES_WITH_MAP = 1 << 0,
-    /* A PGM's pixel is open from half way to white, and a PNG's wrong transparency is dropped. */
+    /* A PGM pixel from mid-grey to white is open, and a PNG's invalid transparency is ignored. */
     COVEY_FORMAT1_LENIENT_IMAGES = 1 << 8,
-    /* A start file's frames go by `tick` alone, and its ids, momenta and end are not checked. */
+    /* Only `tick` separates a start file's frames. Its ids, momenta and end are not checked. */
     COVEY_FORMAT1_LENIENT_START_FILES = 1 << 9,
     /* UTF-16 needs no byte-order mark, and half of a surrogate pair is read as U+FFFD. */
     COVEY_FORMAT1_LENIENT_UTF16 = 1 << 10,
@@ -35,7 +35,7 @@ enum {
 enum {
     /* The scenario is migrated to `world.transparent_walls: true`. */
     COVEY_FORMAT1_TRANSPARENT_WALLS = 1 << 12,
-    /* The scenario is migrated to a `flock.forget_after` that never comes. */
+    /* The scenario is migrated to a `flock.forget_after` so large that no report expires. */
     COVEY_FORMAT1_CACHE_NEVER_EXPIRES = 1 << 13,
     /* A boid under a new wall goes to the nearest open cell, even across another wall. */
     COVEY_FORMAT1_DISPLACES_THROUGH_WALLS = 1 << 14,
@@ -50,7 +50,7 @@ enum {
     COVEY_FORMAT1_NO_BRAKING = 1 << 18,
     /* A boid does not notice that it has no route to its goals. */
     COVEY_FORMAT1_NEVER_UNREACHABLE = 1 << 19,
-    /* A `vicsek` or `couzin` boid at rest, with nothing to draw it, stays at rest. */
+    /* A `vicsek` or `couzin` boid at rest, with nothing to attract it, stays at rest. */
     COVEY_FORMAT1_STAYS_AT_REST = 1 << 20,
 
     COVEY_FORMAT1_MODELS = 0xfff000

@@ -25,7 +25,7 @@
 #define COVEY_MIN_LENGTH 1e-6 /* for a size, a radius other than 0, and dt */
 #define COVEY_MAX_LENGTH 1e9  /* for a size, a radius, a speed and a force */
 #define COVEY_MAX_WEIGHT 1e6  /* for dt, and for a weight of either sign */
-/* This one is for a radius and a tick's flight, in units of the world's longest side. */
+/* The limit on a radius and on the distance flown in a tick, in lengths of the longest side. */
 #define COVEY_MAX_SPANS 8000.0
 
 /* ---- The options ---- */
@@ -73,9 +73,9 @@ typedef struct covey_group_options {
 } covey_group_options;
 
 typedef struct covey_navigation_options {
-    /* Without a map, boids head straight for their goals. With one, the space measures its cells
-     * times `cell_size` and has COVEY_BOUNCE for edges, though boids slide along those edges as
-     * they do along walls. covey_flocking_new takes its own reference to the map. */
+    /* Without a map, boids head straight for their goals. With one, the world's size is the map's
+     * times `cell_size`, and its edges are COVEY_BOUNCE, though boids slide along them as they do
+     * along walls. covey_flocking_new takes its own reference to the map. */
     const covey_map *map;
     double cell_size;
     uint32_t path_delay;       /* 1 or more */
@@ -145,7 +145,7 @@ typedef struct covey_option {
     {.parameter = {.field = {.name = (option_name)}, .fallback = (default_value)}}
 /* clang-format on */
 
-/* Goes once through every option of every model. It starts as zeros. */
+/* An iterator that visits each option of every model once. It starts as zeros. */
 typedef struct covey_option_cursor {
     const covey_option *option;
     size_t offset;       /* of the option's member in covey_group_options */
@@ -158,7 +158,7 @@ bool covey_option_next(covey_option_cursor *cursor);
 /* Returns a cursor at the option of that name, which must exist. This searches the tables, so it
  * is not for use on every boid. */
 covey_option_cursor covey_option_named(const char *name);
-/* Returns the value in a group of the cursor's option, or of one element if it is a vector. */
+/* Returns a group's value for the cursor's option, or for one element of a vector option. */
 double covey_option_value(const covey_option_cursor *cursor, const covey_group_options *group,
                           size_t element);
 

@@ -32,8 +32,8 @@ typedef struct covey_group_params {
 
     bool sees_all; /* `radius: all` without `nearest`, which needs no search */
     bool flocks_with[COVEY_MAX_GROUPS];
-    /* `goals_key` is a hash of its goals. `destination` is a hash of their cells and of how it
-     * navigates, and so changes when it needs new routes. */
+    /* `goals_key` is a hash of the group's goals. `destination` is a hash of their cells,
+     * `navigate` and `clearance`, so it changes when the group needs new routes. */
     uint64_t goals_key, destination;
     uint32_t target_count;
     covey_target_params target_params[COVEY_MAX_TARGET_GROUPS];
@@ -41,8 +41,8 @@ typedef struct covey_group_params {
 
 /* What all the askers of one search have in common. */
 typedef struct covey_search_kind {
-    bool finds_target; /* it finds one group's nearest boid, in place of a model's sums */
-    uint32_t subject;  /* that group, or that model */
+    bool finds_target; /* the result is a group's nearest boid, and not a model's sums */
+    uint32_t subject;  /* the number of that group or model */
     uint32_t nearest;
     bool is_occluded; /* walls block its sight */
 } covey_search_kind;

@@ -17,8 +17,8 @@ typedef struct change {
     double value;
 } change;
 
-/* These numbers are stored. Those from COVEY_FIRST_STORED_OPTION on are the options'
- * `stored_as`. */
+/* Snapshots store these values as a change's `number`. The numbers from COVEY_FIRST_STORED_OPTION
+ * on are the options' `stored_as`. */
 enum {
     DT,
     POLL_EVERY,

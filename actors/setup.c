@@ -48,7 +48,7 @@ static covey_status request_field(const covey_params *params, uint32_t index)
 }
 
 /* Requests or drops the distance field of each group whose destination has changed, and tells the
- * boids of each group whose goals have. `before` is NULL at the start. */
+ * boids of each group whose goals have changed. `before` is NULL at the start. */
 static covey_status redirect_groups(const covey_params *before, const covey_params *params)
 {
     covey_status status = COVEY_OK;

@@ -37,11 +37,11 @@ covey_status covey_flocking_change(covey_params *flocking, const covey_flocking_
  * brought inside a world that has edges. */
 covey_status covey_flocking_add(covey_params *flocking, const void *boids, size_t count);
 /* Scatters boids uniformly over the open ground in `area`, which is a corner and a size, at top
- * speed and with random headings. If it is all wall, they go to the nearest open cell at their
- * first move. */
+ * speed and with random headings. If the area is all wall, they go to the nearest open cell at
+ * their first move. */
 covey_status covey_flocking_scatter(covey_params *flocking, uint32_t group, const double area[],
                                     size_t count);
-/* Does the same on a version of the map that has not been published yet. */
+/* Works like covey_flocking_scatter, on a version of the map that has not been published yet. */
 covey_status covey_flocking_scatter_on(covey_params *flocking, const covey_map *map, uint32_t group,
                                        const double area[], size_t count);
 

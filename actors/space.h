@@ -1,8 +1,7 @@
 /* The world's geometry: its resolution and its edges.
  *
  * Positions are doubles that hold whole numbers of quanta, so that adding and subtracting them is
- * exact. The quantum is the smallest power of two that puts the longest side within 2^30 of
- * them. */
+ * exact. The quantum is the least power of two that makes the longest side at most 2^30 quanta. */
 #ifndef COVEY_ACTORS_SPACE_H
 #define COVEY_ACTORS_SPACE_H
 
@@ -13,7 +12,7 @@
 
 #define COVEY_AXES 2 /* of a map, and of a 2-D world */
 #define COVEY_MAX_AXES 3
-/* The quanta of a position in an open world do not fit 32 bits, so it is split into this many low
+/* In an open world a position in quanta does not fit in 32 bits, so it is split into this many low
  * bits and the rest. */
 #define COVEY_LOW_BITS 20
 
@@ -41,7 +40,7 @@ static inline double covey_space_snap(const covey_space *space, double length)
     return (length + space->rounder) - space->rounder;
 }
 
-/* Returns that multiple as a number of quanta. */
+/* Rounds as covey_space_snap does, but returns the number of quanta. */
 static inline int64_t covey_space_quanta(const covey_space *space, double length)
 {
     double shifted = length + space->rounder;

@@ -14,8 +14,8 @@ static void count_arrival(covey_context *context, void *state, const covey_messa
 }
 
 /* Navigators are served round robin. Their requests come in order of number, and one that gets no
- * reply asks again. If a tick left some of its budget unspent, it reached the last of them, so the
- * next tick starts from the first. */
+ * reply asks again. If a tick left some of its budget unspent, every navigator has had its turn, so
+ * the next tick starts again from the first. */
 static void consider_replan(covey_context *context, void *state, const covey_message *message)
 {
     const covey_params *initial = covey_settings(context);

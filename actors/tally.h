@@ -9,13 +9,13 @@ typedef struct covey_tally {
     uint64_t arrived;
     uint64_t replan_tick;    /* the latest tick in which a navigator asked to re-plan */
     uint32_t replans;        /* how many were allowed to in that tick */
-    uint32_t next_navigator; /* the lowest number whose turn it is */
+    uint32_t next_navigator; /* navigators with lower numbers have had their turn */
 } covey_tally;
 
 /* A boid sends this signal to the tally when it arrives. */
 extern const covey_layout covey_arrived_type;
 
-/* Registers the behaviour, spawns the actor, and fills in the id `tally`. */
+/* Registers the behaviour, spawns the actor, and sets `params->setup.tally`. */
 covey_status covey_tally_register(covey_params *params);
 
 #endif

@@ -44,7 +44,7 @@ covey_relation_options covey_target_groups_get(const covey_target_groups *target
 bool covey_target_groups_put(covey_target_groups *targets, uint32_t group, covey_relation relation,
                              covey_relation_options terms);
 
-/* The form in which they are saved. Each relation that holds is five numbers: its group, the
+/* The saved form of the target groups. Each relation that holds is five numbers: its group, the
  * relation, the cooldown, the weight and the radius, with -1 for INFINITY. */
 #define COVEY_NUMBERS_PER_RELATION 5
 

@@ -4,7 +4,7 @@
 
 #include "actors/params.h"
 
-/* Registers the behaviour, and fills in `boids`. */
+/* Registers the behaviour, and sets `params->setup.boids`. */
 covey_status covey_boid_register(covey_params *params);
 
 #endif

@@ -141,7 +141,7 @@ void covey_count_crossings(covey_context *context, const covey_params *params, c
     for (uint32_t lane = 0; lane < count; lane++) {
         covey_boid3 boid = covey_boid_at(run->states, lane, (uint32_t)space->axes);
         double x = before[lane][0], y = before[lane][1];
-        /* A boid that has failed may be anywhere, or nowhere. */
+        /* The position of a boid that has failed may be outside the world, or NaN. */
         bool is_in_world = covey_space_contains(space, 0, x) && covey_space_contains(space, 1, y) &&
                            covey_space_contains(space, 0, boid.x) &&
                            covey_space_contains(space, 1, boid.y);

@@ -22,7 +22,7 @@ typedef enum covey_boid_outcome {
     COVEY_OUTCOMES
 } covey_boid_outcome;
 
-/* It starts as zeros, and then counts nothing. */
+/* A zeroed struct counts nothing. */
 typedef struct covey_counters {
     const covey_gate *gates;
     size_t gate_count;
@@ -33,7 +33,6 @@ typedef struct covey_counters {
  * left in the runtime. */
 covey_status covey_counters_start(covey_params *params, covey_gate *gates, size_t gate_count);
 
-/* Returns how many of a group's boids have had that outcome. */
 uint64_t covey_counters_outcome(const covey_params *params, uint32_t group,
                                 covey_boid_outcome outcome);
 
@@ -42,7 +41,7 @@ uint64_t covey_counters_outcome(const covey_params *params, uint32_t group,
 void covey_count_outcome(covey_context *context, const covey_params *params, uint32_t group,
                          covey_boid_outcome outcome);
 
-/* Calls `move`, and counts the gates that the boids cross by it. */
+/* Calls `move`, and counts the gates that the boids cross in that move. */
 void covey_count_crossings(covey_context *context, const covey_params *params, const covey_run *run,
                            void (*move)(covey_context *, const covey_params *, const covey_run *));
 

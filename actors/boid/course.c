@@ -13,7 +13,7 @@
 #define MAX_WALL_DISTANCE 16
 
 #define MIN_PRIORITY 0.1F
-/* Priority grows over this many steps before a target. */
+/* A boid's priority (see covey_routes) grows over this many steps before its target. */
 #define LAST_STEPS 8
 
 /* A target counts as straight behind if the sine of its angle is below this. */
@@ -102,8 +102,8 @@ static bool has_wall_within(const covey_placed_map *placed, const covey_boid_goa
                                   (covey_cell_box){x - reach, y - reach, x + reach, y + reach});
 }
 
-/* A boid that crosses its route at speed is carried off it. That is harmless in the open, but among
- * walls it can miss the same doorway again and again. */
+/* A fast boid whose velocity lies across its route drifts off the route. That is harmless in the
+ * open, but among walls it can miss the same doorway again and again. */
 static float speed_among_walls(const covey_placed_map *placed, const covey_boid_goals *who,
                                const covey_brake_batch *boids, uint32_t i)
 {
@@ -113,8 +113,8 @@ static float speed_among_walls(const covey_placed_map *placed, const covey_boid_
 }
 
 /* Priority grows over the last steps to a target, where one step aside would undo a step ahead, and
- * is whole for a boid that is going the wrong way. A `seek` below 1 makes the goal one influence
- * among others, so it gives no priority unless the boid is braking or is near its target. */
+ * is 1 for a boid that is going the wrong way. A `seek` below 1 makes the goal one influence among
+ * others, so it gives no priority unless the boid is braking or is near its target. */
 static float priority_of(const covey_boid_goals *who, const covey_brake_batch *boids, uint32_t i,
                          float speed)
 {

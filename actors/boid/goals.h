@@ -6,7 +6,7 @@
 #include "actors/boid/records.h"
 #include "actors/params.h"
 
-/* The part of a boid's `route` that is a cell word. */
+/* The part of a boid's `route` that is a cell word (see covey_cell_word). */
 #define COVEY_ROUTE_CELL_BITS                                                                      \
     (~(COVEY_ROUTE_TO_CELL | COVEY_ROUTE_TO_GOAL | COVEY_ROUTE_ARRIVED | COVEY_ROUTE_UNREACHABLE))
 /* The flags that are kept when a route is replaced, because the host is told only when they become

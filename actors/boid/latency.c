@@ -85,8 +85,8 @@ void covey_boid_keep_answers(covey_context *context, const covey_run *answers)
     const covey_late_answer *messages = answers->messages;
     const uint64_t now = covey_tick(context);
     const uint16_t *offsets = answers->to.offsets;
-    /* A run's annexes are in one array. Jitter leaves gaps between the lanes that defeat the
-     * processor's own prefetching. */
+    /* A run's annexes are in one array, but jitter leaves gaps among those in use, which defeats
+     * the processor's own prefetching. */
     covey_boid_annex *first = covey_annex(context);
     for (uint32_t lane = 0; first && lane < answers->count; lane++) {
         covey_boid_annex *annex = first + (offsets[lane] - offsets[0]);

@@ -19,8 +19,8 @@ covey_status covey_latency_set_conditions(const covey_params *params,
 /* Partitions some boids, or the flock. Only reports, asks and answers are affected. */
 covey_status covey_latency_partition(const covey_params *params, covey_partition partition);
 
-/* This is the one test of whether the boids and the flock are networked. Once true it stays true,
- * because mail that was delayed may still be on its way. */
+/* Whether the boids and the flock are networked. All code must use this test. Once true it stays
+ * true, because mail that was delayed may still be on its way. */
 bool covey_latency_is_on(const covey_params *params);
 
 /* ---- In a boid ---- */

@@ -44,7 +44,7 @@ static void confine_or_fail(covey_context *context, covey_boid *boid)
     covey_boid_put(space, boid, 0, &whole);
 }
 
-/* An x and a y, which any processor's vectors can hold together. */
+/* An x and a y in one 16-byte vector, which every processor supports. */
 typedef double pair __attribute__((vector_size(2 * sizeof(double))));
 /* The results of comparing two pairs. They are held as 32-bit halves, because compilers then keep
  * them in a vector. */

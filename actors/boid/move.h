@@ -11,12 +11,11 @@ bool covey_boid_confine(const covey_space *space, covey_boid *boid);
 
 void covey_boid_move(covey_context *context, const covey_params *params, const covey_run *run);
 
-/* Writes a sighting of the boid in each of `count` lanes. If `lanes` is NULL, they are the first
- * `count`. If `sightings` is NULL, it does nothing. */
+/* Writes a sighting of the boid in each of `count` lanes. NULL `lanes` means the first `count`
+ * lanes. Does nothing if `sightings` is NULL. */
 void covey_boid_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
                          uint32_t count, void *sightings);
 
-/* The handler for "place". */
 void covey_boid_on_place(covey_context *context, void *state, const covey_message *message);
 
 #endif

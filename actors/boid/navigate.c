@@ -12,8 +12,8 @@
 #include "actors/path/navigator.h"
 #include "actors/tally.h"
 
-/* The furthest that a boid asks the flood to look ahead, in cells. It bounds the work of answering,
- * and so also the speed of a boid that needs further than this to brake. */
+/* The furthest that a boid asks the flood to look ahead, in cells. This bounds the work of
+ * answering. It also caps the speed of a boid whose braking distance is longer. */
 #define MAX_LOOKAHEAD 256
 
 static const covey_field redirect_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
@@ -29,13 +29,13 @@ bool covey_navigate_cell(const covey_placed_map *placed, double x, double y, uin
                          uint32_t *cell)
 {
     *cell = covey_placed_map_cell(placed, x, y);
-    /* No clear cell on the far side of a wall is this near. */
+    /* A clear cell within `clearance + 1` cells cannot be on the far side of a wall. */
     return !clearance ||
            covey_map_nearest_clear(placed->map, (int32_t)covey_cell_x(*cell),
                                    (int32_t)covey_cell_y(*cell), clearance, clearance + 1, cell);
 }
 
-/* Tells the host something about the boid that the context speaks for. */
+/* Tells the host something about the boid that `context` has selected. */
 static void announce(covey_context *context, const covey_params *params, const covey_layout *type,
                      const covey_boid *boid)
 {
@@ -56,7 +56,7 @@ static bool leave_new_wall(covey_context *context, const covey_params *params,
     if (result == COVEY_DISPLACEMENT_FAILED)
         covey_fail_for_memory(context);
     if (result == COVEY_NO_WAY_OUT) {
-        /* Otherwise a boid that had stayed at its goal might leave a second time. */
+        /* Clear COVEY_ROUTE_ARRIVED, or a boid that had stayed at its goal might leave twice. */
         boid->route = 0;
         covey_select(context, lane);
         announce(context, params, &covey_removed_type, boid);
@@ -133,7 +133,7 @@ void covey_navigate_arrive(covey_context *context, const covey_params *params, c
 
 /* ---- Asking the way ---- */
 
-/* A boid that has no navigator spawns one, and asks it on learning its id. */
+/* A boid that has no navigator spawns one, and asks the way once "spawned" brings its id. */
 static void ask_navigator(covey_context *context, const covey_params *params,
                           const covey_placed_map *placed, const covey_boid_goals *who,
                           uint32_t cell)
@@ -154,8 +154,8 @@ void covey_navigate_on_spawned(covey_context *context, void *state, const covey_
     covey_boid_annex *annex = covey_annex(context);
     if (!annex || !placed.map)
         return;
-    /* If mail from navigators is delayed, the boid has spawned another in each tick since the
-     * first. */
+    /* If "spawned" is delayed, the boid spawns a navigator in every tick until it comes. The extra
+     * ones are stopped. */
     if (annex->navigator) {
         covey_send(context, message->from, &covey_stop_type, NULL);
         return;
@@ -235,7 +235,7 @@ static uint32_t region_at(const covey_placed_map *placed, double x, double y)
     return covey_map_region(placed->map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
 }
 
-/* The map's regions show this at once, even while a flood or a search is still under way. */
+/* The map's regions answer this at once, even while a flood or a search is still under way. */
 static bool is_walled_off(const covey_placed_map *placed, const covey_boid_goals *who)
 {
     const uint32_t region = region_at(placed, who->boid->x, who->boid->y);
@@ -268,8 +268,8 @@ void covey_navigate_on_way(covey_context *context, const covey_run *run)
     }
 }
 
-/* A boid with no route stays marked until it finds one, or a goal that keeps moving out of reach
- * would be reported in every tick. */
+/* A boid with no route keeps COVEY_ROUTE_UNREACHABLE until it finds one, or a goal that keeps
+ * moving out of reach would be reported in every tick. */
 void covey_navigate_on_redirect(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);

@@ -15,8 +15,8 @@ extern const covey_layout covey_redirect_type;
 
 covey_placed_map covey_placed_map_of(const covey_context *context, const covey_params *params);
 
-/* Finds the cell from which a boid asks its way, which is the nearest that has its clearance.
- * Returns false if there is none nearby. */
+/* Finds the cell from which a boid asks its way, which is the nearest cell that has the boid's
+ * clearance. Returns false if there is none nearby. */
 bool covey_navigate_cell(const covey_placed_map *placed, double x, double y, uint32_t clearance,
                          uint32_t *cell);
 

@@ -1,5 +1,5 @@
-/* What a boid tells the host, which reads it as the step's events, and what it sends when it stops.
- * Both functions act for the boid that `context` has selected. */
+/* The news that a boid sends to the host, which reads it as the step's events, and the messages
+ * that a boid sends when it stops. Both functions act for the boid that `context` has selected. */
 #ifndef COVEY_ACTORS_BOID_NOTIFY_H
 #define COVEY_ACTORS_BOID_NOTIFY_H
 

@@ -21,7 +21,6 @@ covey_overrides covey_overrides_of(const covey_boid_annex *annex);
 /* Whether `later` gives a boid a different goal, at which it has therefore not yet arrived. */
 bool covey_overrides_change_goal(const covey_overrides *earlier, const covey_overrides *later);
 
-/* The boid's handler for the message. */
 void covey_boid_on_overrides(covey_context *context, void *state, const covey_message *message);
 
 #endif

@@ -69,8 +69,8 @@ static inline void covey_boid_position(const covey_space *space, const covey_boi
     position[2] = whole.z;
 }
 
-/* Gives a boid that speed. Two uniform draws from [0, 1) choose a heading that is uniform on the
- * circle or the sphere. In 2-D the second is not used. */
+/* Gives a boid a velocity of length `speed`. Two uniform draws from [0, 1) choose a heading that is
+ * uniform on the circle or the sphere. In 2-D the second is not used. */
 void covey_boid_launch(const covey_space *space, covey_boid3 *boid, double speed, double turn_draw,
                        double climb_draw);
 

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* The purpose of the random draws that place a boid. It is numbered above the boid's own streams.
- * Draw 2 is the heading, and draws 3n and 3n + 1 are the nth position that is tried. */
+/* The `purpose` number of the random draws that place a boid. It is numbered above the boid's own
+ * streams. Draw 2 is the heading, and draws 3n and 3n + 1 are the nth position that is tried. */
 #define PLACING COVEY_STREAMS
 /* In 3-D, these draws give the z of the heading and of the position. */
 #define CLIMB_DRAW 5

@@ -105,8 +105,8 @@ covey_displacement covey_leave_new_wall(const covey_placed_map *placed, const co
     const int32_t x = cell_along(placed, boid->x), y = cell_along(placed, boid->y);
     if (covey_map_is_open(placed->map, x, y) || !covey_map_is_open(earlier, x, y))
         return COVEY_NOT_DISPLACED;
-    /* The nearest open cell is quick to find. If it was in sight, it is also the nearest that could
-     * be walked to. */
+    /* The nearest open cell is quick to find. If it was in sight before the edit, it is also the
+     * nearest that could be walked to. */
     uint32_t cell = covey_placed_map_nearest_open(placed, boid->x, boid->y);
     const covey_map_point from = {boid->x / placed->cell_size, boid->y / placed->cell_size};
     const covey_map_point to = {covey_cell_x(cell) + 0.5, covey_cell_y(cell) + 0.5};
@@ -184,7 +184,7 @@ void covey_move_among_walls(const covey_placed_map *placed, double dt, covey_boi
     }
     boid->x = x.to;
     boid->y = y.to;
-    /* With no velocity it would have no heading, and alone it would never move again. */
+    /* A boid with no velocity has no heading, and without neighbours would never move again. */
     if (boid->vx == 0 && boid->vy == 0) {
         boid->vx = 0 - before.vx;
         boid->vy = 0 - before.vy;

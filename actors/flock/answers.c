@@ -1,5 +1,5 @@
-/* The flock's replies. An ask gets a covey_answer in a plain world, and a covey_wide_answer if that
- * would not say everything. Under a simulated network, a boid gets either one wrapped in a
+/* The flock's replies. An ask gets a covey_answer in a plain world, and otherwise a
+ * covey_wide_answer. Under a simulated network, a boid gets either one wrapped in a
  * covey_late_answer. */
 #include "actors/flock/answers.h"
 

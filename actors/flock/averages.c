@@ -8,7 +8,7 @@
 /* The tag of a note that holds the totals of groups. A note of search results is tagged with the
  * number of its block, which never reaches this. */
 #define TOTALS_TAG UINT32_MAX
-/* This group marks an asker that has no cached entry. */
+/* This group number marks an asker that has no cached entry. */
 #define NOT_CACHED UINT32_MAX
 
 static float mean_velocity(const covey_averages *averages, const covey_totals *totals, int axis)

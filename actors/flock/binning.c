@@ -71,7 +71,7 @@ void covey_search_finish_blocks(covey_neighbour_search *search)
 
 #define WORDS (COVEY_MAX_RUN / 64)
 
-/* A located boid, as one particular tile sees it. */
+/* A copy of a located boid, for the halo of one tile. */
 typedef struct halo_copy {
     uint32_t lane, bucket, slice_step;
     int32_t shift[COVEY_MAX_AXES];
@@ -85,7 +85,7 @@ typedef struct halo_writer {
     const uint8_t *roles;
 } halo_writer;
 
-/* Moves a copy across one more side. Returns false if no tile lies there. */
+/* Moves a copy into the next tile along an axis. Returns false if no tile lies there. */
 INLINE bool cross(const halo_writer *to, halo_copy *seen, size_t axis, bool upwards)
 {
     const covey_halo_step step = covey_tile_grid_halo_step(

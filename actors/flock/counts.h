@@ -15,7 +15,7 @@ typedef struct covey_flock_counts {
     float fastest; /* the largest component of a cached velocity */
 } covey_flock_counts;
 
-/* The scale follows from the groups' top speeds, unless something in the cache is faster still. */
+/* Returns a fixed-point scale that covers the groups' top speeds and every cached velocity. */
 static inline covey_velocity_scale covey_velocity_scale_of(const covey_flock_counts *counts,
                                                            const covey_params *params)
 {

@@ -134,8 +134,8 @@ static const char *fault_of(covey_extremes found, const covey_params *params)
     return found.group < params->group_count ? NULL : "a group that does not exist";
 }
 
-/* If a sighting has no place in the world, this fails the flock and returns false. Nothing later in
- * the search checks again. `senders` has no offsets if the senders are consecutive. */
+/* If a sighting is invalid, this fails the flock and returns false. Nothing later in the search
+ * checks again. `senders` has no offsets if the senders are consecutive. */
 static bool check_sightings(covey_context *context, const void *sightings, uint32_t count,
                             covey_ids senders, covey_extremes *found)
 {
@@ -161,7 +161,7 @@ static bool check_sightings(covey_context *context, const void *sightings, uint3
     return false;
 }
 
-/* Also sets `counts` to the span's greatest age and fastest velocity. */
+/* Checks a span of the cache, and sets `counts` to its greatest age and fastest velocity. */
 static bool check_cached(covey_flock_counts *counts, covey_context *context, covey_span span)
 {
     covey_extremes found;
@@ -217,9 +217,9 @@ static void count_cache(covey_context *context, member *self)
     covey_member_convene(context, HANDLING_COST * (self->own.cached + self->own.asks));
 }
 
-/* If a run of asks is identical to a span of the cache, this returns it, so that each boid is
- * binned once for both. Most asks are identical while the cache is fresh. `next` moves through the
- * requests as the spans ascend. */
+/* If a run of asks is identical to a span of the cache, this returns that run, so that each boid is
+ * binned only once, in both roles. Most asks are identical while the cache is fresh. `next` moves
+ * through the requests as the spans ascend. */
 static covey_flock_request *asks_identical_to(member *self, size_t *next, covey_span span)
 {
     while (*next < self->request_count &&

@@ -4,7 +4,7 @@
 
 #include "actors/params.h"
 
-/* Adds the service, after the boids, and fills in `flock`. */
+/* Adds the service, after the boids, and sets `params->setup.flock`. */
 covey_status covey_flock_register(covey_params *params);
 /* Makes the flock poll at the next tick, and then at that interval. */
 covey_status covey_flock_schedule(const covey_setup *setup, uint32_t poll_every);

@@ -12,7 +12,7 @@
 #define WORTH_SORTING 192
 /* With fewer boids than this, one member does all the work anyway. */
 #define WORTH_SPLITTING 2048
-/* This is enough for a member that finishes early to find more to do. */
+/* This many tiles are enough for a member that finishes early to find more to do. */
 #define TILES_PER_MEMBER 4
 #define MAX_SLICE_BITS 3
 #define SLICES_PER_BOID 2.5
@@ -77,8 +77,8 @@ static void give_each_tile_a_bucket(covey_tile_grid *grid, uint32_t bits, uint32
 }
 
 /* Makes tiles share buckets, aiming at one boid in each cell of each bucket. In 2-D the stride is
- * odd and near a golden section of the buckets, which spreads a patch of tiles evenly. In 3-D the
- * strides are 2 and 4 modulo 8, so that no step to a touching tile adds up to a multiple of 8. */
+ * odd and near 0.382 of the buckets (the golden section), to spread nearby tiles evenly. In 3-D the
+ * strides are 2 and 4 mod 8, so no step to a touching tile sums to a multiple of 8. */
 static void share_buckets(covey_tile_grid *grid, uint32_t bits, uint32_t wanted, uint64_t boids)
 {
     uint32_t buckets = FEWEST_SHARED_BUCKETS;

@@ -43,8 +43,8 @@ typedef struct covey_tile_grid {
     uint32_t mask, bucket_count;
 } covey_tile_grid;
 
-/* Plans a grid for `boids` cached boids and `members` members that need work. `reach` is in quanta,
- * and may be INFINITY. */
+/* Plans a grid for `boids` cached boids, with enough jobs to share among `members` members. `reach`
+ * is in quanta, and may be INFINITY. */
 covey_tile_grid covey_tile_grid_plan(const covey_space *space, double reach, uint64_t boids,
                                      uint32_t members);
 

@@ -1,4 +1,4 @@
-/* Starts a round of the neighbour search, and reads its results, which is step 3. */
+/* Starts a round of the neighbour search, and reads its results in the REPLY step. */
 #include "actors/flock/neighbours.h"
 
 #include "actors/inline.h"

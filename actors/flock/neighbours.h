@@ -1,4 +1,4 @@
-/* The flock's search for neighbours, which takes up the last three of the steps in flock.c.
+/* The flock's search for neighbours, which makes up the last three of the steps in flock.c.
  *
  * BIN: each member packs its cached boids and its askers into points, and posts them in blocks to
  * their buckets. A bucket is the job for one or more tiles (binning.c).
@@ -21,8 +21,8 @@
  * predict the next access. */
 #define COVEY_BLOCK_PREFETCH 192
 
-/* A note of points for one job, which is tagged with their roles. The note of results that answers
- * it is tagged with its `number`. */
+/* A block of points for one job. Its note is tagged with the points' roles, and the note that
+ * brings back their results is tagged with the block's `number`. */
 typedef struct covey_point_block {
     uint32_t count;
     uint32_t number;
@@ -37,7 +37,7 @@ static inline size_t covey_search_result_size(const covey_params *params)
 /* Where the next point goes, for one job and one set of roles. */
 typedef struct covey_block_cursor {
     unsigned char *next;
-    /* Its block's number times COVEY_BLOCK_POINTS, plus its place in that block. */
+    /* The block's number times COVEY_BLOCK_POINTS, plus the next point's place in that block. */
     uint32_t result_index;
 } covey_block_cursor;
 
@@ -84,18 +84,18 @@ typedef struct covey_bin_batch {
 
 /* A function that returns false has recorded a failure. */
 
-/* Step 1. */
+/* The BIN step. */
 bool covey_search_begin(covey_neighbour_search *search, covey_context *context,
                         const covey_flock_counts *all, const covey_flock_counts *own);
 bool covey_search_bin(covey_neighbour_search *search, covey_context *context,
                       const covey_bin_batch *batch);
 void covey_search_finish_blocks(covey_neighbour_search *search);
 
-/* Step 2. */
+/* The SEARCH step. */
 void covey_search_tile(covey_neighbour_search *search, covey_context *context,
                        const covey_flock_counts *all, const covey_job *job);
 
-/* Step 3. */
+/* The REPLY step. */
 bool covey_search_receive(covey_neighbour_search *search, covey_context *context,
                           const covey_note *notes, size_t note_count);
 /* Copies the results for `count` asks, in a plain world. */

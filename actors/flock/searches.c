@@ -33,8 +33,8 @@ static void add_lookup(lookup_list *lookups, lookup next)
     lookups->items[place] = next;
 }
 
-/* Adds one lookup for all the relations to a target group that walls block, or for all that they do
- * not. Walls do not block `radius: all`, so a predator can chase a boid that it could not catch. */
+/* Adds one lookup for a target group's occluded relations, or for its others, as `next` says. Walls
+ * do not block `radius: all`, so a predator can chase a boid that it could not catch. */
 static void look_up_target(covey_params *params, lookup_list *lookups, lookup *next,
                            const covey_target_group *target_group,
                            covey_target_params *target_params)

@@ -4,7 +4,7 @@
 
 #include "actors/params.h"
 
-/* Allocates and fills in `params->searches`, and gives each group's perception its bit. The groups'
+/* Allocates and fills in `params->searches`, and sets `bit` in each group's perception. The groups'
  * parameters must have been derived already. Returns false if memory runs out. */
 bool covey_searches_derive(covey_params *params, const covey_allocator *allocator);
 

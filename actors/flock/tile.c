@@ -28,9 +28,9 @@ static uint32_t slice_of(const unsigned char *point)
     return ((const covey_packed_boid *)point)->label & UINT16_MAX;
 }
 
-/* Counts the points in each slice, and returns the totals. It leaves starts[slice + 1] at where
- * each slice begins. Placing the slice's points then advances that entry to where the next slice
- * begins, so that starts[slice] ends up right for every slice. */
+/* Counts the points in each slice, and returns the totals. It sets starts[slice + 1] to the index
+ * at which each slice begins. Placing the slice's points then advances that entry to where the next
+ * slice begins, so that starts[slice] ends up right for every slice. */
 static uint64_t count_slices(const covey_job *job, size_t slices, size_t size, uint64_t *starts)
 {
     memset(starts, 0, (slices + 2) * sizeof *starts);
@@ -57,7 +57,7 @@ typedef struct tile_buffers {
     char *cached;
     covey_asker *askers;
     size_t point_size, result_size;
-    bool by_heading; /* a cached velocity is first given a length of 1 */
+    bool by_heading; /* a cached velocity is normalised first */
     bool filters_neighbours;
     covey_velocity_scale scale;
 } tile_buffers;

@@ -11,13 +11,12 @@
 typedef struct covey_totals {
     int64_t count;
     /* Two sums for each axis. In a wrapped world they are of the cosine and sine of the position,
-     * times COVEY_DIRECTION_SCALE. In any other they are of the position's quanta above and below
-     * 2^20. */
+     * times COVEY_DIRECTION_SCALE. In any other world they are of the position in quanta, split
+     * into its high part and its low COVEY_LOW_BITS bits. */
     int64_t position[COVEY_MAX_AXES][2];
     int64_t velocity[COVEY_MAX_AXES]; /* in the units of a covey_velocity_scale */
 } covey_totals;
 
-/* Adds `other` to `totals`. */
 void covey_totals_merge(covey_totals *totals, const covey_totals *other);
 
 /* Returns the centre of mass, snapped. On a wrapped axis it is the circular mean. It is 0 if there

@@ -226,8 +226,8 @@ static bool take_request(field_set_builder *next, const covey_flood_request *req
 }
 
 /* Starts a new flood for each field whose map is out of date. A flood that started in this tick
- * moves to the new map, since it would be due no sooner than its successor. Any other flood is left
- * to finish, and its successor starts when it does. */
+ * switches to the new map, which does not delay it. Any other flood is left to finish, and the new
+ * one starts after that. */
 static void follow_map(field_set_builder *next)
 {
     for (size_t number = 0; number < next->set->count; number++) {

@@ -7,7 +7,7 @@
 #include "actors/flood/repair.h"
 #include "actors/flood/wavefront.h"
 
-/* The progress of one flood under way. Tasks cannot be observed: one that does not match the
+/* The progress of one flood under way. Tasks are only working space: one that does not match the
  * published field set, as after a restore, is thrown away and done again. */
 typedef struct covey_flood_task {
     covey_flood_builder builder; /* its field is NULL if there is no task */
@@ -23,7 +23,7 @@ typedef struct covey_flood_tasks {
     size_t turn; /* the next field to be worked on in this tick */
 } covey_flood_tasks;
 
-/* The timer that rings in phase 0 of each tick while a flood is under way. */
+/* The timer that fires in phase 0 of each tick while a flood is under way. */
 extern const covey_layout covey_flood_work_type;
 
 /* It starts as zeros. */
@@ -31,7 +31,7 @@ typedef struct covey_flood_coordinator {
     covey_flood_tasks task_list;
     covey_message *mail; /* this round's requests, by sender and then by arrival */
     size_t mail_count, mail_capacity;
-    bool working;   /* the timer rang in this round */
+    bool working;   /* the timer fired in this round */
     bool restarted; /* news of a restart came in this round */
 } covey_flood_coordinator;
 

@@ -18,8 +18,8 @@
  * only while the field that created it is being flooded. */
 typedef struct covey_field_chunk {
     atomic_size_t references;
-    /* Distances have 64 bits. Otherwise they have 32, which is enough for 2 million steps at cost
-     * 1. */
+    /* If set, distances have 64 bits. Otherwise they have 32, which is enough for 2 million steps
+     * at cost 1. */
     bool wide;
     void *distances; /* by index in the chunk; all bits set if unreached */
     covey_chunk_moves chunk_moves;

@@ -1,5 +1,5 @@
-/* The set of fields, which is the flood's bulletin and all that can be observed of it. It never
- * changes once it has been published.
+/* The set of fields is the flood's bulletin, and the only part of its state that others can see. It
+ * never changes once it has been published.
  *
  * Map edits need no queue: a field whose newest plan is for an older map than the keeper's will be
  * flooded again. Of the requests that arrive during a flood, only the latest is kept. */

@@ -53,12 +53,12 @@ const covey_layout covey_flooded_type = COVEY_LAYOUT("flooded", covey_flooded, f
  * zeros. */
 typedef struct way_cache {
     struct cached_way {
-        uint64_t key; /* of the field, the cell and the lookahead */
+        uint64_t key; /* combines the field, the cell and the lookahead */
         covey_way way;
     } entries[WAY_CACHE_SIZE];
 } way_cache;
 
-/* Whether the step from a reached cell in that direction leads to one of its best parents. */
+/* Whether the step from a reached cell in that direction leads to one of its parents. */
 static bool leads_to_parent(const covey_flood_field *field, uint32_t cell, uint32_t direction)
 {
     const covey_map *map = field->plan.map;
@@ -96,15 +96,15 @@ static uint32_t longest_line_end(const covey_flood_field *field, uint32_t cell, 
     return best;
 }
 
-/* Like covey_flood_field_way, but `next` is the end of the longest straight line of best parents
- * that starts at the cell and has no more than `lookahead` steps. */
+/* Like covey_flood_field_way, but `next` is the end of the longest straight line of parents that
+ * starts at the cell and has no more than `lookahead` steps. */
 static covey_way way_ahead(const covey_flood_field *field, uint32_t cell, uint32_t lookahead,
                            way_cache *cache)
 {
     if (!field)
         return (covey_way){0};
     const uint64_t key = field->digest ^ ((uint64_t)lookahead << 32 | cell);
-    /* An odd stride keeps the cells of a patch apart, and the digest keeps fields apart. */
+    /* The odd multiplier spreads nearby cells over the cache, and the digest spreads fields. */
     struct cached_way *entry =
         &cache->entries[(field->digest + covey_cell_x(cell) + 97 * (uint64_t)covey_cell_y(cell)) %
                         WAY_CACHE_SIZE];

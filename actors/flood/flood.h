@@ -8,8 +8,8 @@
 #include "actors/format1.h"
 
 /* The form of covey_where that boids send. The reply is a covey_way with two differences. Its
- * `next` is the end of the longest straight line of best parents, up to `lookahead` cells away. Its
- * `distance` is INFINITY if the cell is not reached and no flood is under way. */
+ * `next` is the end of the longest straight line of parents (field.h), up to `lookahead` cells
+ * away. Its `distance` is INFINITY if the cell is not reached and no flood is under way. */
 typedef struct covey_where_ahead {
     uint32_t field, cell, lookahead;
 } covey_where_ahead;

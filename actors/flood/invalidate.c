@@ -255,8 +255,8 @@ static uint64_t supported_in_row(const parent_row *row, const surroundings *arou
     return supported;
 }
 
-/* Whether a set of rows or columns includes a chunk's first (`side` is -1) or last (1), or is
- * simply not empty (0). */
+/* Whether a bit set of rows or columns includes the chunk's first, if `side` is -1, or its last, if
+ * `side` is 1. If `side` is 0, any row or column will do. */
 static bool touches_side(uint64_t lines, int32_t side)
 {
     return side ? lines >> (side > 0 ? LAST : 0) & 1 : lines != 0;

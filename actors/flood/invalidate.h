@@ -1,6 +1,6 @@
 /* Finds the distances that a map edit has made wrong, which is the "raise" step of an incremental
  * search. A cell keeps its distance only if a chain of parents still leads from it to a goal. The
- * other cells are reopened.
+ * other cells are reopened, which makes them unreached again.
  *
  * Each function that returns bool returns false if memory runs out. */
 #ifndef COVEY_ACTORS_FLOOD_INVALIDATE_H

@@ -62,7 +62,7 @@ enum {
 typedef struct covey_chunk_moves {
     /* A set of directions for each cell. Every move can also be made backwards. */
     uint8_t moves[COVEY_CHUNK_CELLS];
-    uint8_t cost; /* of every open cell in and around the chunk, or 0 if they differ */
+    uint8_t cost; /* the cost of every open cell in and around the chunk, or 0 if they differ */
     bool is_open; /* most of its usable cells have all eight moves */
 } covey_chunk_moves;
 

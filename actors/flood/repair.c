@@ -67,7 +67,7 @@ static bool cost_differs(const covey_flood_builder *builder, uint32_t cell)
            covey_cost_of(builder->field->plan.map, cell);
 }
 
-/* Both ends of every step that has changed are touched, if they had been reached. */
+/* Adds to `touched` both ends of every step that has changed, if they had been reached. */
 static bool touch(const repair_job *job, uint32_t cell, uint32_t moves)
 {
     if (covey_flood_field_get(job->builder->base, cell) == COVEY_UNREACHED)

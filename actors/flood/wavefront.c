@@ -63,8 +63,8 @@ enum {
 };
 
 enum {
-    /* On a large map chunks share jobs, so that the cost of a step follows the wavefront and not
-     * the area. The number is prime, so that a straight wavefront never falls to a single job. */
+    /* On a large map chunks share jobs, so that a step's cost grows with the wavefront, not the
+     * area. The number is prime, so that a straight wavefront never lands in a single job. */
     JOBS = 251,
     TAGS_OF_A_CHUNK = 16
 };
@@ -149,7 +149,7 @@ bool covey_flood_pass_step(covey_flood_member *self, const covey_note *notes, si
     if (!has_stats)
         return false;
     self->pass.visits += all.visits;
-    /* Once a pass is over, the coordinator may be freeing its builder, so it must not be read. */
+    /* Do not read the builder once the pass is over: the coordinator may be freeing it. */
     if (all.least == COVEY_UNREACHED)
         return true;
     advance(&self->pass, &all);

@@ -1,7 +1,7 @@
 /* Floods in parallel. In a pass, the members work together on one builder until it is finished or
- * the budget is spent, and each step covers one band of distances. Each chunk on the wavefront goes
- * to a job, which posts the candidates that cross the chunk's borders to its neighbours' jobs. When
- * the pass ends, every remaining candidate is in the builder. */
+ * the budget is spent, and each step covers one band, or range, of distances. Each chunk on the
+ * wavefront goes to a job, which posts the candidates that cross the chunk's borders to its
+ * neighbours' jobs. When the pass ends, every remaining candidate is in the builder. */
 #ifndef COVEY_ACTORS_FLOOD_WAVEFRONT_H
 #define COVEY_ACTORS_FLOOD_WAVEFRONT_H
 
@@ -21,7 +21,7 @@ typedef struct covey_band_stats {
     uint64_t least;  /* the lowest remaining candidate, or COVEY_UNREACHED */
 } covey_band_stats;
 
-/* These return a depth in buckets. `budget` is the number of visits that this tick can afford. */
+/* These return a band's depth in buckets. `budget` is how many visits this tick can afford. */
 uint32_t covey_flood_first_band(const covey_map *map, uint64_t budget);
 uint32_t covey_flood_next_band(const covey_map *map, uint64_t budget, uint32_t band,
                                const covey_band_stats *stats);

@@ -20,7 +20,7 @@ enum {
 
 /* Entries are numbered from 1, and 0 ends a bucket's list. */
 typedef struct entry {
-    uint32_t rise; /* the distance above the job's floor */
+    uint32_t rise; /* the distance minus the job's `floor`, its lowest candidate */
     uint32_t next;
     uint16_t index, direction;
 } entry;
@@ -57,7 +57,7 @@ static uint32_t worthwhile_moves(uint32_t arrival, uint32_t moves)
     uint32_t behind = (ahead + 2) % 4, wanted = 1U << arrival;
     if (arrival >= COVEY_SOUTH_EAST)
         return moves & (wanted | 1U << ahead | 1U << right);
-    /* A side is wanted if the parent could not step diagonally to it. */
+    /* A neighbour to one side is needed if the parent could not step diagonally to it. */
     if (!(moves >> (COVEY_SOUTH_EAST + right) & 1))
         wanted |= 1U << right | 1U << (COVEY_SOUTH_EAST + ahead);
     if (!(moves >> (COVEY_SOUTH_EAST + behind) & 1))

@@ -33,7 +33,7 @@ INLINE covey_extremes measure(const covey_space *space, uint32_t now, const void
     }
 
     covey_extremes found = {.group = max_lane(group), .age = max_lane(age)};
-    /* The bits order as the floats do, with NaN last. */
+    /* Compared as integers, the bits of magnitudes sort as the floats do, with NaN last. */
     uint32_t velocity_bits = max_lane(velocity);
     memcpy(&found.velocity, &velocity_bits, sizeof found.velocity);
     found.inside = max_lane(high) < (slack ? 2 * slack : 1);

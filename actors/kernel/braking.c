@@ -31,7 +31,7 @@ INLINE void brake_vector(covey_brake_batch *boids, uint32_t first)
     sine = choose(less(ahead, all(0)), all(1), sine);
 
     /* This is the radius of the circle that leaves along the boid's heading and passes through its
-     * target. A radius of twice the room stands for stopping within that room. */
+     * target. Its cap of 2 * room gives the speed from which the boid can stop within `room`. */
     const floats radius = room / larger(all(2) * sine, all(0.5F));
     floats speed = smaller(root(acceleration * radius), turn_rate * radius);
     speed = smaller(speed, room / load_column(boids->interval, first, present));

@@ -20,7 +20,7 @@
 #include "runtime/base/prefetch.h"
 
 #define COVEY_MAX_LANES 16
-/* Unit vectors are summed as whole numbers, with this many to a length of 1. */
+/* Unit vectors are summed in fixed point, in which this stands for 1. */
 #define COVEY_UNIT_SCALE 0x1p22F
 
 /* How many bytes ahead to prefetch in a run of states or messages. */
@@ -100,7 +100,7 @@ typedef struct covey_routes {
     float speed_limit[COVEY_MAX_RUN]; /* 0 unless the boid is braking */
 } covey_routes;
 
-/* Some boids that have routes, with a column for each number that decides how they brake. */
+/* The inputs and results of the braking kernel, with an entry for each boid that has a route. */
 typedef struct covey_brake_batch {
     uint32_t count;
     float safe_drift; /* how far a boid may drift from its route beside a wall */
@@ -180,10 +180,10 @@ typedef struct covey_walls covey_walls;
  * rows and then in layers. The tile is surrounded by a halo of cells that have no askers. */
 typedef struct covey_tile_view {
     const covey_packed_boid *cached;
-    /* The low 32 bits of each say where that slice's cached boids begin. */
+    /* The low 32 bits of each entry are the index in `cached` at which that slice begins. */
     const uint64_t *slice_starts;
     uint32_t cell_length, row_length, layer_length; /* in slices */
-    /* They are followed by COVEY_MAX_LANES dummies, which have the last asker's point. */
+    /* The askers are followed by COVEY_MAX_LANES dummies, which have the last asker's point. */
     const covey_asker *askers;
     uint32_t asker_count;
 
@@ -223,8 +223,8 @@ typedef struct covey_steer_batch {
 
 /* ---- The kernels ----
  *
- * The first two take from 1 to COVEY_MAX_RUN sightings. Sightings must be measured before they are
- * located, and are numbered consecutively from `number`. */
+ * covey_measure and covey_locate take from 1 to COVEY_MAX_RUN sightings, which must be measured
+ * before they are located. covey_locate numbers them consecutively from `number`. */
 typedef covey_extremes covey_measure(const covey_space *space, uint32_t now, const void *sightings,
                                      uint32_t count);
 typedef void covey_locate(const covey_space *space, const covey_tile_grid *grid,
@@ -276,7 +276,7 @@ typedef struct covey_kernel {
 /* Chooses the kernel of that name or, for NULL or "", the widest that the processor can run. */
 covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, covey_error *error);
 
-/* Adds to an asker's crowding the push, of that `strength`, from a cached boid at exactly the same
+/* Adds to an asker's `crowd` a push of length `strength`, from a cached boid at exactly the same
  * position. The two boids are pushed in opposite directions. */
 void covey_push_coincident(uint32_t asker, uint32_t other, size_t axes, float strength,
                            int64_t crowd[]);

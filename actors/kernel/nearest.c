@@ -25,7 +25,7 @@ INLINE void find_for_vector(const covey_tile_view *tile, uint32_t first, variant
     columns targets = {0};
     targets.word[WORD(covey_nearest_boid, number)] = best.number + all_words(NUMBER_BIAS);
     targets.word[WORD(covey_nearest_boid, squared)] = as_words(best.squared);
-    /* Offsets are whole numbers, so one that is shorter than 1 is zero. */
+    /* Offsets are whole quanta, so the lower bound of 1 only avoids dividing zero by zero. */
     floats distance = larger(root(best.squared), all(1));
     EACH_AXIS (axis, mode.axes)
         targets.word[WORD(covey_nearest_boid, direction) + axis] =

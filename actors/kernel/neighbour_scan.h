@@ -40,7 +40,6 @@ INLINE variant in_geometry(variant mode, covey_geometry geometry)
     return mode;
 }
 
-/* A range of points. */
 typedef struct range {
     const char *begin, *end;
 } range;
@@ -131,7 +130,7 @@ INLINE mask is_outside_boxes(const asker_lanes *askers, const covey_packed_boid 
     return greater_signed(all_words(0), outside_both);
 }
 
-/* Whether the line to the other boid meets the first wall in its direction on either axis. */
+/* Whether the line to the other boid crosses the first wall on that boid's side, along x or y. */
 INLINE mask is_behind_faces(const asker_lanes *askers, const pair_lanes *pair)
 {
     mask hidden = less(all(0), all(0));

@@ -1,6 +1,6 @@
-/* Sums over each asker's neighbours, for any model. A vector of askers looks at each cached boid
- * around them in turn, and then again at the few that are close to any of them. The model's file
- * includes this, and defines the four functions that are only declared here. */
+/* Sums over each asker's neighbours, for any model. A vector of askers makes one pass over the
+ * cached boids around them, and a second over the few that are within any asker's `close` distance.
+ * The model's file includes this, and defines the four functions that are only declared here. */
 #ifndef COVEY_ACTORS_KERNEL_NEIGHBOUR_SUMS_H
 #define COVEY_ACTORS_KERNEL_NEIGHBOUR_SUMS_H
 
@@ -167,7 +167,7 @@ INLINE void add_ranges(const covey_tile_view *tile, const asker_lanes *askers, c
     }
 }
 
-/* Cuts the next `room` bytes out of the rows, after skipping `passed` bytes. */
+/* Sets `some` to the next `room` bytes of the rows, after skipping `passed` bytes. */
 OUT_OF_LINE void cut_ranges(const range rows[], size_t count, size_t passed, size_t room,
                             range some[])
 {

@@ -49,7 +49,7 @@ INLINE halves quanta_in(const doubles position[PARTS], const covey_space *space)
     return quanta;
 }
 
-/* Splits the same number at COVEY_LOW_BITS in place of 32. */
+/* Splits a 64-bit count of quanta at bit COVEY_LOW_BITS instead of bit 32. */
 INLINE halves split_low(halves quanta)
 {
     return (halves){quanta.low & all_words((1U << COVEY_LOW_BITS) - 1),

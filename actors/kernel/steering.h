@@ -22,7 +22,7 @@ typedef struct boid_lanes {
     vec3 route;
     mask routed, brakes;
     floats priority;
-    bool has_routes; /* any boid of the run may have one */
+    bool has_routes; /* false if no boid of the run has a route */
     floats seek;
     floats own_speed; /* less than 0 for none */
     words draw[2];

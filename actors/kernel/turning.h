@@ -65,7 +65,7 @@ INLINE vec3 perpendicular(vec3 direction, floats spin, size_t axes)
     const floats x = direction.at[0], y = direction.at[1], z = direction.at[2];
     if (axes < 3)
         return (vec3){{-y, x, all(0)}};
-    /* The x and y axes, mirrored in the plane that takes the further pole to the direction. */
+    /* The x and y axes, under the reflection that maps the further of +z and -z to `direction`. */
     floats sign = choose(less(z, all(0)), all(-1), all(1));
     floats scale = all(-1) / (sign + z), shear = x * y * scale;
     vec3 first = {{sign + x * x * scale, shear, -x}}, second = {{shear, sign + y * y * scale, -y}};
@@ -98,7 +98,7 @@ INLINE vec3 final_direction(const boid_lanes *boids, vec3 heading, vec3 wish, fl
     return choose_vec3(is_nonzero(wish), turned, zero_vec3());
 }
 
-/* Adding 0 turns -0 into 0, so that a draw which turns a boid by nothing leaves no mark. */
+/* Adding 0 turns -0 into 0, so that a draw cannot change the state's bits when the noise is 0. */
 INLINE vec3 at_speed(const boid_lanes *boids, vec3 heading, floats speed)
 {
     return plus(zero_vec3(), heading, top_speed(boids, speed));

@@ -6,7 +6,7 @@
 #include "actors/map/occlusion.h"
 #include "runtime/base/min_max.h"
 
-/* In quanta. It covers the rounding of a position that is divided by the size of a cell. */
+/* This many quanta cover the rounding error in dividing a position by the size of a cell. */
 #define MARGIN 2
 
 covey_walls covey_walls_of(const covey_map *map, double quantum, double cell_size, double reach,
@@ -24,7 +24,7 @@ static covey_map_point point_of(const covey_walls *walls, const covey_packed_boi
                              point->position[1] * walls->quantum / walls->cell_size};
 }
 
-/* Askers that lie close together are cleared by one test of the area that they can all reach. */
+/* For askers that lie close together, one test of the box that covers their reach is enough. */
 static bool is_far_from_walls(const covey_walls *walls, covey_cell_box around, uint32_t count)
 {
     const int32_t reach = walls->reach;
@@ -43,7 +43,7 @@ static int32_t in_world(double quanta)
 static covey_local_walls walls_around(const covey_walls *walls, int32_t x, int32_t y, int32_t reach)
 {
     const double side = walls->cell_size / walls->quantum;
-    /* The kernels aim at the ends of a wall in floats, which needs a wider margin. */
+    /* The kernels test a line against the ends of a wall in floats, which needs a wider margin. */
     const int32_t inset = MARGIN + (int32_t)(side / 256);
     const covey_surroundings found = covey_map_surroundings(walls->map, x, y, reach);
     covey_local_walls local = {0};
@@ -70,7 +70,7 @@ static const covey_local_walls *cached_walls(const covey_walls *walls, int32_t x
     const int32_t reach = covey_min_i32(walls->reach, COVEY_LARGEST_REACH);
     const uint64_t key =
         walls->map->digest ^ ((uint64_t)reach << 32 | covey_cell_word((uint32_t)x, (uint32_t)y));
-    /* Odd strides keep the cells of a patch, and the searches of one cell, apart. */
+    /* The odd multipliers keep nearby cells, and different reaches, from sharing an entry. */
     struct covey_cached_walls *entry =
         &walls->cache->entries[(x + 97 * y + 1021 * reach) % COVEY_WALLS_CACHE_SIZE];
     if (entry->key != key)

@@ -22,10 +22,10 @@ typedef struct covey_local_walls {
     } faces[COVEY_AXES];
 } covey_local_walls;
 
-/* A crowd stands in the same cells for tick after tick, so their surroundings are kept. */
+/* A crowd stays in the same cells for many ticks, so each cell's surroundings are cached. */
 typedef struct covey_walls_cache {
     struct covey_cached_walls {
-        uint64_t key; /* of the map, the reach and the cell; 0 for an empty entry */
+        uint64_t key; /* combines the map, the reach and the cell; 0 for an empty entry */
         covey_local_walls walls;
     } entries[COVEY_WALLS_CACHE_SIZE];
 } covey_walls_cache;
@@ -41,7 +41,7 @@ struct covey_walls {
 covey_walls covey_walls_of(const covey_map *map, double quantum, double cell_size, double reach,
                            covey_walls_cache *cache);
 
-/* Finds the walls around `count` askers. Returns false, and leaves them unset, if it finds that
+/* Finds the walls around `count` askers. Returns false, and leaves `local` unset, if it finds that
  * none of the askers has a wall within reach. */
 bool covey_find_local_walls(const covey_walls *walls, const covey_asker *askers, uint32_t count,
                             covey_local_walls *local);

@@ -1,4 +1,4 @@
-/* A breadth-first search whose memory follows its frontier, and not the size of the map.
+/* A breadth-first search whose memory grows with its frontier, and not with the size of the map.
  *
  * On a grid without diagonals, every neighbour of a cell in one level lies in the level before or
  * the level after. So the search needs no set of visited cells beyond the previous level. */

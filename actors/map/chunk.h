@@ -43,7 +43,7 @@ static inline uint8_t covey_costs_differ(uint8_t one, uint8_t other)
 
 /* Returns a bit for each open cell of a row. */
 uint64_t covey_open_in_row(const uint8_t cells[COVEY_CHUNK_SIDE]);
-/* Turns a chunk's bit rows into columns. */
+/* Transposes a chunk's 64 by 64 bit matrix in place. */
 void covey_transpose(uint64_t bits[COVEY_CHUNK_SIDE]);
 
 /* Returns a chunk with one reference, or NULL if memory runs out. */

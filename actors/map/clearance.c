@@ -24,8 +24,8 @@ bool covey_map_is_clear(const covey_map *map, int32_t x, int32_t y, uint32_t cle
 
 /* ---- A chunk at a time ---- */
 
-/* If each bit stands for `covered` open cells, then two bits that far apart stand for twice as
- * many. This returns the next distance to combine over, on the way to covering `wanted` cells. */
+/* If each bit says that `covered` cells in a row are open, the AND of two bits that far apart
+ * covers twice as many. This returns the next such shift, on the way to covering `wanted` cells. */
 static uint32_t next_stride(uint32_t covered, uint32_t wanted)
 {
     return covered < wanted - covered ? covered : wanted - covered;

@@ -5,8 +5,8 @@
 
 #include <covey/map.h>
 
-/* A step between cells of costs a and b costs (a + b) times one of these, and a length is a sum of
- * steps over COVEY_UNIT_LENGTH. 1393/985 is within 2.6e-7 of the square root of two. */
+/* A step between cells of costs a and b costs (a + b) times one of these, and a length is the sum
+ * of the steps divided by COVEY_UNIT_LENGTH. 1393/985 is within 2.6e-7 of sqrt(2). */
 #define COVEY_STRAIGHT_STEP 985
 #define COVEY_DIAGONAL_STEP 1393
 #define COVEY_UNIT_LENGTH (2 * COVEY_STRAIGHT_STEP)
@@ -27,8 +27,8 @@ typedef struct covey_map {
     uint32_t chunks_across, chunks_down;
     const covey_map_chunk *const *chunks; /* row by row */
     uint8_t least_cost, most_cost;        /* of its open cells; 1 if there are none */
-    bool is_mottled;         /* costs change from cell to cell in much of it, and not in patches */
-    uint64_t version;        /* 0 at first, and one more for each edit */
+    bool is_mottled;  /* over much of the map, costs vary from cell to cell, not in patches */
+    uint64_t version; /* 0 at first, and one more for each edit */
     covey_rectangle changed; /* bounds the cells that differ from the previous version */
     uint64_t digest;         /* of the size, cells and version */
     /* If the keeper published this version at tick `edited_at`, `earlier` has the cells of the
@@ -58,7 +58,7 @@ extern const covey_blob_type covey_map_blob;
 /* Takes over the caller's reference. Returns 0 if memory runs out. */
 covey_blob covey_blob_of_map(covey_blobs *blobs, covey_map *map);
 
-/* Whether a number is a cost, with or without COVEY_WALL. */
+/* Whether a number is a valid cell, which is a cost with or without COVEY_WALL. */
 static inline bool covey_is_cell(uint32_t number)
 {
     return number < 2 * COVEY_WALL && number % COVEY_WALL != 0;

@@ -40,8 +40,8 @@ INLINE bool line_is_open(const covey_map *map, bool is_column, int32_t from, int
     return !(wanted & ~chunk_bits(map, is_column, last / SIDE, (uint32_t)line));
 }
 
-/* The points are given as if the lines were rows. The position at which the segment leaves one line
- * is also checked in the next, so the cells that are checked form a chain that shares sides. */
+/* For columns, the caller swaps x and y. The position at which the segment leaves one line is also
+ * checked in the next, so the cells that are checked form a chain that shares sides. */
 INLINE bool lines_are_open(const covey_map *map, bool is_column, covey_map_point from,
                            covey_map_point to)
 {
@@ -111,7 +111,7 @@ static int32_t run_after(uint64_t bits, int32_t most)
 }
 
 /* The box is the cell's run of open cells in its line, grown to both sides for as long as it fits.
- * It is given as if the lines were rows. */
+ * For a column, the result has x and y swapped. */
 INLINE covey_cell_box grow_box(const covey_map *map, bool is_column, int32_t along, int32_t line,
                                int32_t reach)
 {

@@ -24,7 +24,7 @@ enum {
 
 INLINE void add_unit_offset(const pair_lanes *pair, mask where, words sums[], size_t axes)
 {
-    /* Offsets are whole numbers, so one that is shorter than 1 is zero. */
+    /* Offsets are whole quanta, so the lower bound of 1 only avoids dividing zero by zero. */
     floats scale = all(COVEY_UNIT_SCALE) / root(larger(pair->squared, all(1)));
     EACH_AXIS(axis, axes)
     sums[axis] = add_where(where, sums[axis], round_to_words(pair->offset[axis] * scale));

@@ -46,7 +46,7 @@ static inline const covey_model *covey_model_of(const covey_group_options *group
     return covey_models[group->model];
 }
 
-/* Returns the struct that the fields in the table of the group's model refer to. */
+/* Returns the struct that holds the options of the group's own model. */
 static inline const void *covey_own_options(const covey_group_options *group)
 {
     return group->own[group->model];

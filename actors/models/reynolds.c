@@ -89,7 +89,7 @@ INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, 
             push_coincident_lane(tile, askers->list[lane].point, rows, extra, lane);
     round_sums(askers, partial, extra, totals, axes);
 
-    /* The rounder's exponent alone is 2^23 units. */
+    /* The rounder is 1.5 * 2^23 units, so clearing its mantissa leaves 2^23 units. */
     floats offset_unit =
         as_floats(as_words(PERCEPTION(offset_rounder)) & all_words(EXPONENT_BITS)) *
         all(0x1p-23F * tile->quantum);
@@ -143,7 +143,7 @@ INLINE vec3 force_on(const boid_lanes *boids, floats max_speed, size_t axes)
         floats sum = choose(has_neighbours, social, all(0)) - separation * boids->crowd.at[axis];
         floats seeking = STEERING(SEEK) * (max_speed * boids->route.at[axis] - velocity);
         sum = choose(boids->routed, sum + seeking, sum);
-        /* Subtracting leaves even -0 as it is when there is no urge. */
+        /* This adds the urge, in a form that keeps a sum of -0 unchanged when the urge is 0. */
         force.at[axis] = sum - (all(0) - boids->urge.at[axis]);
     }
     return force;

@@ -1,5 +1,5 @@
 /* Vicsek's model: a boid takes the heading of the sum of its own and its neighbours' velocities,
- * give or take a uniform angle. */
+ * and then turns by a uniformly random angle. */
 #include "actors/kernel/neighbour_sums.h"
 #include "actors/kernel/turning.h"
 #include "actors/models/model.h"

@@ -9,15 +9,15 @@
 #include "runtime/base/min_max.h"
 
 /* The map by rows, or by columns. A straight scan stops at a wall, and at a jump point, which is a
- * cell with an opening at its side that the cell before it lacks. Unless the map is mottled, a scan
- * from any side also stops at each cost boundary. */
+ * cell with an opening at its side that the cell before it lacks. Unless the map `is_mottled`, a
+ * scan also stops at each cost boundary (see bit_grid.c). */
 typedef struct covey_scan_axis {
     covey_plane_shape shape;
     uint8_t *clear;
     uint8_t *forward_stops, *backward_stops;
     /* A bit for each line, which is set if a scan along that line may find something. */
     uint8_t *has_jump_points;
-    /* The lines whose bits in `has_jump_points` need checking. */
+    /* The range of lines whose bits in `has_jump_points` need checking. */
     int32_t first_stale, end_stale;
 } covey_scan_axis;
 
@@ -36,7 +36,7 @@ typedef struct covey_bit_grid {
     const covey_map *map; /* retained; NULL while the grid is unused */
     uint32_t clearance;
     bool has_boundaries; /* cost boundaries are among its stops */
-    bool is_sparse;      /* So few lines have jump points that it pays to check before scanning. */
+    bool is_sparse;      /* so few lines have jump points that it pays to check before scanning */
     covey_scan_axis rows, columns;
 } covey_bit_grid;
 

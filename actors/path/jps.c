@@ -117,7 +117,7 @@ typedef enum grid_kind {
 } grid_kind;
 
 /* Steps diagonally and runs along both axes from each cell or, if `dx` is 0, steps vertically and
- * runs both ways across. A cell from which a run finds something is expanded on the spot. */
+ * runs both east and west. A cell from which a run finds something is expanded on the spot. */
 INLINE void sweep_with(covey_path_search *search, covey_path_node at, int32_t dx, int32_t dy,
                        grid_kind kind)
 {
@@ -147,7 +147,7 @@ INLINE void sweep_with(covey_path_search *search, covey_path_node at, int32_t dx
     }
 }
 
-/* Each direction has one copy of the loop, so that the search fits the processor's caches. */
+/* Each direction has a single out-of-line copy of the loop, so that the code fits the caches. */
 #define SWEEP(name, dx, dy)                                                                        \
     static __attribute__((noinline)) void name(covey_path_search *search, covey_path_node at)      \
     {                                                                                              \

@@ -15,7 +15,7 @@
 #define PATIENCE 3
 /* A boid with a clearance and no path tries again after this many questions. */
 #define RETRY_AFTER 32
-/* These two are in cells. */
+/* In cells: how near a boid must come to a corner, and how far along a segment it aims. */
 #define NEAR_ENOUGH 2
 #define LOOK_AHEAD 4
 
@@ -188,8 +188,8 @@ static double distance_to_edit(const query_context *view, uint32_t cell)
     return sqrt(across * across + down * down) - 2.0 * (view->group->clearance + 1);
 }
 
-/* Returns false if every route past the latest edit is sure to cost more than the rest of the path
- * does. With several goals, such a route might end at any of them. */
+/* Returns false if every route that goes by the latest edit is sure to cost more than the rest of
+ * the path does. With several goals, such a route might end at any of them. */
 static bool edit_may_matter(const navigator *self, const query_context *view)
 {
     const covey_map *map = view->placed.map;
@@ -212,8 +212,8 @@ static bool sees(const query_context *view, uint32_t cell)
     return covey_map_line_is_clear(view->placed.map, view->cell, cell, view->group->clearance);
 }
 
-/* A boid leaves a corner once it sees the next one. On ground whose costs differ, it must also be
- * near the corner or past it, since a short cut might cost more. */
+/* A boid moves on from a corner once it sees the next one. On ground whose costs differ, it must
+ * also be near the corner or past it, since a short cut might cost more. */
 static bool is_done_with(const query_context *view, size_t corner)
 {
     const uint32_t *corners = view->corners;
@@ -316,7 +316,7 @@ static void on_query(covey_context *context, void *own, const covey_message *mes
     covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
     if (way.reached) {
         way.next = follow(self, &view);
-        /* In a straight line, since the boid asks only whether it is in the goal's cell. */
+        /* A straight line will do, since the boid asks only whether it is in the goal's cell. */
         way.distance = length_between(view.cell, view.corners[view.corner_count - 1]);
     }
     /* A search under way is left to finish, or a goal that keeps moving would never get a path. */

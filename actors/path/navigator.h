@@ -29,7 +29,7 @@ extern const covey_layout covey_replan_request_type, covey_replan_type;
  * host calls this between ticks. */
 const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count);
 
-/* Registers the behaviour, and fills in `navigators`. */
+/* Registers the behaviour, and sets `params->setup.navigators`. */
 covey_status covey_navigator_register(covey_params *params);
 
 #endif

@@ -1,5 +1,5 @@
-/* The open list is a bucket queue of cells, ordered by their estimates. A new estimate is never
- * below the last one that was popped.
+/* The open list is a bucket queue of cells, ordered by their estimates (A*'s f = g + h). A new
+ * estimate is never below the last one that was popped.
  *
  * Estimates are sorted only as far as their bucket, which is last in, first out. The near buckets
  * together cover one window of estimates, and each far bucket holds a whole later window. Entries

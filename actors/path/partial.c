@@ -1,5 +1,5 @@
-/* Finds how near to the goal a path can get, and then searches for each reachable cell at that
- * distance. */
+/* Finds how near to the goal a path can get, and then searches for a path to each reachable cell at
+ * that distance. */
 #include "actors/path/partial.h"
 
 #include <math.h>
@@ -44,7 +44,7 @@ static void try_nearby(partial_search *partial)
         }
 }
 
-/* Among `count` cells, queues one from each stretch of clear cells that is not yet filled. */
+/* Queues one cell from each unfilled stretch of clear cells, among the `count` from `bit` on. */
 static void seed(partial_search *partial, int32_t bit, int32_t count)
 {
     uint64_t fresh = covey_plane_read(partial->search->grid->rows.clear, bit) &

@@ -24,7 +24,7 @@ uint64_t covey_path_search_least_cost(const covey_path_search *search, uint32_t 
     return open_distance(search, from, to) * 2 * search->grid->map->least_cost;
 }
 
-/* No step will cost less than `scale` times its length. */
+/* Starts a search in which no step costs less than `scale` times its length. */
 static void begin(covey_path_search *search, uint32_t from, uint32_t to, uint32_t scale)
 {
     search->goal = to;
@@ -68,7 +68,7 @@ typedef struct leg {
 } leg;
 
 /* Nodes do not record where a jump began. Any reached cell behind this one will do, if its cost
- * accounts for the difference. */
+ * plus that of the steps between them equals this cell's cost. */
 static leg leg_to(const covey_path_search *search, int32_t x, int32_t y)
 {
     const covey_node_pool *nodes = &search->nodes;

@@ -58,7 +58,7 @@ static bool fit_to(covey_path_worker *worker, const covey_map *map,
     return worker->reach.plane && covey_node_pool_init(&worker->search.nodes, map, allocator);
 }
 
-/* The margins of a small or thin map's bit planes leave room for fewer grids. */
+/* On a small or thin map the bit planes' margins are relatively large, so fewer grids fit. */
 static bool has_room_for(const covey_map *map, size_t grids)
 {
     size_t rounding = (2 + grids) * 64; /* each allocation is rounded up to a cache line */

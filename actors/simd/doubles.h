@@ -73,7 +73,7 @@ INLINE double_mask below(doubles a, doubles b) { return (double_mask)(a < b); }
 
 INLINE doubles all_doubles(double value) { return value - (doubles){0}; }
 
-/* Adding this leaves the nearest whole number in the low bits, ties to even. */
+/* Adding this to a double leaves the nearest whole number in its low bits, with ties to even. */
 #define WHOLE_ROUNDER 0x1.8p52
 
 INLINE doubles nearest_whole(doubles values) { return (values + WHOLE_ROUNDER) - WHOLE_ROUNDER; }

@@ -21,7 +21,7 @@ static const double COSINE[] = {1.0,
                                 1.0 / 479001600,
                                 -1.0 / 87178291200,
                                 1.0 / 20922789888000};
-/* The Taylor series for tangents up to that of a thirty-second of a turn. */
+/* The Taylor series for the arctangent, for angles of up to a thirty-second of a turn. */
 static const double ARCTANGENT[] = {1.0,       -1.0 / 3, 1.0 / 5,   -1.0 / 7, 1.0 / 9,
                                     -1.0 / 11, 1.0 / 13, -1.0 / 15, 1.0 / 17, -1.0 / 19};
 
@@ -109,9 +109,9 @@ INLINE sincos_pair sincos_of(floats turns)
                          as_floats(as_words(choose(swapped, cosine, sine)) ^ sine_sign)};
 }
 
-/* The natural logarithm of a normal, positive float, to within 3 parts in ten million. It is split
- * into a power of two and a factor within the square root of 2 of 1, and the factor goes through
- * the series for the inverse hyperbolic tangent. */
+/* The natural logarithm of a normal, positive float, to within 3 parts in ten million. The value is
+ * split into a power of two and a factor from 1/sqrt(2) to sqrt(2), whose logarithm comes from the
+ * series for the inverse hyperbolic tangent. */
 INLINE floats logarithm(floats value)
 {
     const uint32_t one = 0x3f800000, root_half = 0x3f3504f3;

@@ -1,5 +1,5 @@
-/* Turns a record for each lane into a vector for each word, and back. The compiler drops the work
- * for words that are never used. */
+/* Transposes LANES records of eight 32-bit words into eight vectors, one for each word, and back.
+ * The compiler drops the work for words that are never used. */
 #ifndef COVEY_ACTORS_SIMD_TRANSPOSE_H
 #define COVEY_ACTORS_SIMD_TRANSPOSE_H
 
@@ -30,7 +30,7 @@ typedef struct columns {
     words word[RECORD_WORDS];
 } columns;
 
-/* These two move the four words at an offset in each lane's record. */
+/* These two load and store the four words at an offset in each lane's record. */
 
 #if LANES == 1
 INLINE void load_half(const char *const records[], size_t offset, words half[HALF_WORDS])
