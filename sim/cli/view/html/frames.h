@@ -6,11 +6,46 @@
 #ifndef COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
 #define COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
 
+#include <covey/covey.h>
+
 #include "sim/cli/view/html/backdrop.h"
-#include "sim/cli/view/html/routes.h"
-#include "sim/cli/view/html/traffic.h"
+#include "sim/cli/view/html/sample.h"
+#include "sim/io/json_writer.h"
 
 #define METRIC_BYTES 12 /* roughly the size of one value in JSON */
+
+typedef struct held_route {
+    uint32_t number; /* the boid's number */
+    uint64_t digest;
+} held_route;
+
+/* A log of the paths that boids follow. To start one, set `max_size` and leave the rest zero. */
+typedef struct routes {
+    uint64_t max_size; /* in bytes; beyond this, every path is logged as gone */
+    bool is_full;
+    covey_buffer log; /* in the format that web/data.js describes */
+    held_route *held; /* the paths in the latest frame, in order of boid number */
+    size_t held_count;
+    bool has_rolled_back; /* the trace has rolled back, so the next frame logs every path */
+} routes;
+
+/* The messages of one type that one kind of actor has had delivered to another. */
+typedef struct flow {
+    covey_id from, to; /* each is a kind, a service or the host */
+    const covey_layout *type;
+    uint64_t count;
+} flow;
+
+/* This starts as zeros, and must not move while it is counting. */
+typedef struct flows {
+    flow *items; /* in order of first appearance */
+    size_t count, capacity;
+    covey_tap *tap;
+    bool has_failed;
+} flows;
+
+/* Writes an array with each flow's sender, receiver and type. The counts go in the frames. */
+void flows_write(const flows *flows, const covey_runtime *runtime, covey_json *json);
 
 typedef struct frame {
     uint64_t tick;
