@@ -53,11 +53,12 @@ typedef struct covey_search_params {
     double reach; /* the furthest that any of its groups looks, in quanta */
     covey_search_kind kind;
     uint32_t group_count;
-    bool by_heading;                      /* it sums headings, and not velocities */
-    bool filters_neighbours;              /* an asker may ignore a boid within its radius */
-    uint8_t roles[COVEY_MAX_GROUPS];      /* each group's part in the search */
-    uint8_t slots[COVEY_MAX_GROUPS];      /* which of each group's results it fills in */
-    uint32_t audiences[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with it */
+    bool by_heading;                            /* it sums headings, and not velocities */
+    bool filters_neighbours;                    /* an asker may ignore a boid within its radius */
+    uint8_t roles[COVEY_MAX_GROUPS];            /* each group's part in the search */
+    uint8_t slots[COVEY_MAX_GROUPS];            /* which of each group's results it fills in */
+    uint32_t flockmate_masks[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with
+                                                   it */
 } covey_search_params;
 
 /* The ids of the built-in actors, and everything else that stays the same for a whole run. The id

@@ -50,7 +50,7 @@ void covey_select(covey_context *context, uint32_t lane)
         context->client = covey_id_at(context->run->from, lane);
     else
         context->self = covey_id_at(context->run->to, lane);
-    COVEY_TAP(context->runtime, covey_tap_choice(context));
+    COVEY_TAP(context->runtime, covey_tap_client_selected(context));
 }
 
 /* ---- Failures ---- */

@@ -293,9 +293,9 @@ static covey_status apply(covey_context *context, const covey_message *envelope)
                                      (covey_actor_relation){caller, call->after, target, 0},
                                      call->operation == RELATE);
     case EXIT:
-        return covey_exits_add_ordered(runtime, (covey_actor_exit){caller, target, call->after,
-                                                                   (const char *)call->data,
-                                                                   .because = COVEY_NO_EXIT});
+        return covey_exits_add_deferred(runtime, (covey_actor_exit){caller, target, call->after,
+                                                                    (const char *)call->data,
+                                                                    .because = COVEY_NO_EXIT});
     }
     return COVEY_OK;
 }

@@ -181,7 +181,7 @@ static covey_status send_due_mail(covey_runtime *runtime, const covey_calendar_s
     covey_status status = COVEY_OK;
     for (const covey_calendar_entry *entry = NULL;
          status == COVEY_OK && (entry = covey_calendar_next_entry(slot, entry));) {
-        if (entry->serial && !covey_ring_timer(runtime, entry, &status))
+        if (entry->serial && !covey_fire_timer(runtime, entry, &status))
             continue;
         COVEY_TAP(runtime, covey_tap_post_entry(runtime, entry));
         covey_context_enqueue(

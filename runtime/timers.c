@@ -145,7 +145,7 @@ void covey_runtime_cancel_timer(covey_runtime *runtime, covey_id target, const c
     covey_hash_map_remove(&runtime->timers.entries, shape, timer);
 }
 
-bool covey_ring_timer(covey_runtime *runtime, const covey_calendar_entry *entry,
+bool covey_fire_timer(covey_runtime *runtime, const covey_calendar_entry *entry,
                       covey_status *status)
 {
     const covey_timer_entry *timer = covey_timers_find(&runtime->timers, entry->to, entry->type);

@@ -47,7 +47,7 @@ covey_status covey_schedule_timer(covey_runtime *runtime, covey_moment moment, c
 
 /* Deals with a timer's entry that has fallen due, and returns whether to deliver it. A timer that
  * repeats is scheduled again, which sets `*status`. Any other timer is removed. */
-bool covey_ring_timer(covey_runtime *runtime, const covey_calendar_entry *entry,
+bool covey_fire_timer(covey_runtime *runtime, const covey_calendar_entry *entry,
                       covey_status *status);
 
 #endif

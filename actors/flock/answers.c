@@ -131,8 +131,8 @@ void covey_answer_asks(covey_context *context, covey_flock_results results,
                                    ? &covey_wide_answer_type
                                    : covey_record_types_of(&params->space)->answer;
     bool wide = type == &covey_wide_answer_type;
-    covey_any_answers undated;
-    void *answers = is_late ? &undated : covey_reply_run(context, asks, type);
+    covey_any_answers unwrapped;
+    void *answers = is_late ? &unwrapped : covey_reply_run(context, asks, type);
     if (!answers)
         return;
     if (wide) {
@@ -146,7 +146,7 @@ void covey_answer_asks(covey_context *context, covey_flock_results results,
             covey_averages_answer(results.averages, context, asks, request->is_fresh, answers);
     }
     if (is_late)
-        reply_late(context, asks, &undated, wide);
+        reply_late(context, asks, &unwrapped, wide);
 }
 
 void covey_answer_counts(covey_context *context, covey_flock_results results,

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* An entry of `audiences` has a bit for each group in a search. */
+/* An entry of `flockmate_masks` has a bit for each group in a search. */
 #define MAX_GROUPS_IN_SEARCH 32
 /* Groups share a search if the furthest reach is at most this many times each one's own. */
 #define REACH_RATIO 1.5
@@ -97,7 +97,7 @@ static void add_neighbour_groups(covey_params *params, covey_search_params *sear
     search->filters_neighbours |= params->options.groups[index].field_of_view < 360;
     for (uint32_t other = 0; other < params->group_count; other++) {
         if (own->flocks_with[other])
-            search->audiences[other] |= params->perceptions[index].bit;
+            search->flockmate_masks[other] |= params->perceptions[index].bit;
         else
             search->filters_neighbours = true;
     }

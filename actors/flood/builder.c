@@ -92,7 +92,7 @@ bool covey_flood_builder_seed_goals(covey_flood_builder *builder)
     covey_flood_plan plan = builder->field->plan;
     for (size_t i = 0; i < plan.spec->goal_count; i++) {
         uint32_t goal = plan.spec->goals[i];
-        if (covey_flood_plan_admits(plan, goal) &&
+        if (covey_flood_goal_is_usable(plan, goal) &&
             covey_flood_field_get(builder->field, goal) != 0 &&
             !covey_flood_builder_seed(builder, goal, 0))
             return false;

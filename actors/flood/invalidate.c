@@ -129,7 +129,7 @@ static uint64_t usable_goals(covey_flood_plan plan, uint32_t first, uint64_t at_
     uint64_t goals = 0;
     for (; at_zero; at_zero &= at_zero - 1) {
         uint32_t x = (uint32_t)__builtin_ctzll(at_zero);
-        goals |= (uint64_t)covey_flood_plan_admits(plan, first + x) << x;
+        goals |= (uint64_t)covey_flood_goal_is_usable(plan, first + x) << x;
     }
     return goals;
 }

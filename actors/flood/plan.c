@@ -56,7 +56,7 @@ void covey_flood_plan_release(covey_flood_plan *plan, const covey_allocator *all
     *plan = (covey_flood_plan){0};
 }
 
-bool covey_flood_plan_admits(covey_flood_plan plan, uint32_t cell)
+bool covey_flood_goal_is_usable(covey_flood_plan plan, uint32_t cell)
 {
     uint32_t x = covey_cell_x(cell), y = covey_cell_y(cell);
     return x < plan.map->width && y < plan.map->height &&

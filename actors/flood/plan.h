@@ -37,6 +37,6 @@ covey_flood_plan covey_flood_plan_retain(covey_flood_plan plan);
 void covey_flood_plan_release(covey_flood_plan *plan, const covey_allocator *allocator);
 
 /* Whether a goal is usable: it is on the map, and has the plan's clearance. */
-bool covey_flood_plan_admits(covey_flood_plan plan, uint32_t cell);
+bool covey_flood_goal_is_usable(covey_flood_plan plan, uint32_t cell);
 
 #endif

@@ -130,8 +130,8 @@ static bool touch_lost_goals(const repair_job *job)
     const covey_flood_builder *builder = job->builder;
     const covey_flood_spec *spec = builder->field->plan.spec;
     for (size_t i = 0; i < spec->goal_count; i++)
-        if (!covey_flood_plan_admits(builder->field->plan, spec->goals[i]) &&
-            covey_flood_plan_admits(builder->base->plan, spec->goals[i]) &&
+        if (!covey_flood_goal_is_usable(builder->field->plan, spec->goals[i]) &&
+            covey_flood_goal_is_usable(builder->base->plan, spec->goals[i]) &&
             !note_touched(job, spec->goals[i]))
             return false;
     return true;

@@ -20,7 +20,7 @@ enum {
 
 /* Entries are numbered from 1, and 0 ends a bucket's list. */
 typedef struct entry {
-    uint32_t rise; /* the distance minus the job's `floor`, its lowest candidate */
+    uint32_t relative_distance; /* the distance minus the job's `floor`, its lowest candidate */
     uint32_t next;
     uint16_t index, direction;
 } entry;
@@ -107,18 +107,20 @@ INLINE void set_distance(search *job, uint32_t index, uint64_t distance, bool wi
         ((uint32_t *)job->distances)[index] = (uint32_t)distance;
 }
 
-INLINE void improve(search *job, uint32_t index, uint32_t rise, uint32_t direction, bool wide)
+INLINE void improve(search *job, uint32_t index, uint32_t relative_distance, uint32_t direction,
+                    bool wide)
 {
-    uint64_t distance = job->floor + rise;
+    uint64_t distance = job->floor + relative_distance;
     if (distance >= distance_at(job, index, wide))
         return;
-    if (rise >= job->span) {
+    if (relative_distance >= job->span) {
         job->worker->later[job->later_count++] = covey_candidate_of(distance, index, direction);
         return;
     }
     set_distance(job, index, distance, wide);
-    uint32_t *bucket = &job->worker->buckets[rise / COVEY_FLOOD_BUCKET_WIDTH];
-    job->entries[++job->entry_count] = (entry){rise, *bucket, (uint16_t)index, (uint16_t)direction};
+    uint32_t *bucket = &job->worker->buckets[relative_distance / COVEY_FLOOD_BUCKET_WIDTH];
+    job->entries[++job->entry_count] =
+        (entry){relative_distance, *bucket, (uint16_t)index, (uint16_t)direction};
     *bucket = job->entry_count;
 }
 
@@ -131,15 +133,16 @@ typedef struct chunk_terrain {
 
 /* Whether a cell may be expanded without being queued. A better route to it may still be found, so
  * this is risked only the first time that the cell is reached. */
-INLINE bool is_fresh(const search *job, uint32_t index, uint32_t rise, bool wide)
+INLINE bool is_fresh(const search *job, uint32_t index, uint32_t relative_distance, bool wide)
 {
-    return rise < job->span && distance_at(job, index, wide) == (wide ? UINT64_MAX : UINT32_MAX);
+    return relative_distance < job->span &&
+           distance_at(job, index, wide) == (wide ? UINT64_MAX : UINT32_MAX);
 }
 
 /* Makes a straight move, which must not be an exit, and continues through the cells that have no
  * other move to make. */
-INLINE void run_straight(search *job, chunk_terrain terrain, uint32_t index, uint32_t rise,
-                         uint32_t direction, bool wide)
+INLINE void run_straight(search *job, chunk_terrain terrain, uint32_t index,
+                         uint32_t relative_distance, uint32_t direction, bool wide)
 {
     const uint8_t *wanted = job->worker->pruned[direction];
     uint32_t across = direction % 2 ? index / COVEY_CHUNK_SIDE : index % COVEY_CHUNK_SIDE;
@@ -147,33 +150,34 @@ INLINE void run_straight(search *job, chunk_terrain terrain, uint32_t index, uin
     uint32_t offset = covey_index_beside(0, direction), left = room;
     for (;;) {
         index += offset;
-        rise += terrain.straight;
-        if (!--left || !is_fresh(job, index, rise, wide) ||
+        relative_distance += terrain.straight;
+        if (!--left || !is_fresh(job, index, relative_distance, wide) ||
             wanted[terrain.moves[index]] != 1U << direction)
             break;
-        set_distance(job, index, job->floor + rise, wide);
+        set_distance(job, index, job->floor + relative_distance, wide);
     }
     job->passed += room - left - 1;
-    improve(job, index, rise, direction, wide);
+    improve(job, index, relative_distance, direction, wide);
 }
 
 /* Makes a diagonal move and continues along it, with the two straight runs that leave each cell on
  * the way. */
-INLINE void run_diagonal(search *job, chunk_terrain terrain, uint32_t index, uint32_t rise,
-                         uint32_t direction, bool wide)
+INLINE void run_diagonal(search *job, chunk_terrain terrain, uint32_t index,
+                         uint32_t relative_distance, uint32_t direction, bool wide)
 {
     for (uint32_t moves = 1U << direction; moves >> direction & 1;) {
         index = covey_index_beside(index, direction);
-        rise += terrain.diagonal;
-        if (covey_exits_of(index) || !is_fresh(job, index, rise, wide)) {
-            improve(job, index, rise, direction, wide);
+        relative_distance += terrain.diagonal;
+        if (covey_exits_of(index) || !is_fresh(job, index, relative_distance, wide)) {
+            improve(job, index, relative_distance, direction, wide);
             return;
         }
-        set_distance(job, index, job->floor + rise, wide);
+        set_distance(job, index, job->floor + relative_distance, wide);
         job->passed++;
         moves = job->worker->pruned[direction][terrain.moves[index]];
         for (uint32_t sides = moves & ~(1U << direction); sides;)
-            run_straight(job, terrain, index, rise, covey_directions_pop(&sides), wide);
+            run_straight(job, terrain, index, relative_distance, covey_directions_pop(&sides),
+                         wide);
     }
 }
 
@@ -216,8 +220,10 @@ INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, entry h
 #pragma GCC unroll 8
     for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
         uint32_t there = covey_index_beside(here.index, direction);
-        uint32_t rise = here.rise + covey_step_cost(direction, costs[here.index] + costs[there]);
-        moves |= (uint32_t)(job->floor + rise < distance_at(job, there, wide)) << direction;
+        uint32_t relative_distance =
+            here.relative_distance + covey_step_cost(direction, costs[here.index] + costs[there]);
+        moves |= (uint32_t)(job->floor + relative_distance < distance_at(job, there, wide))
+                 << direction;
     }
     return moves;
 }
@@ -236,16 +242,17 @@ INLINE void make_move(search *job, chunk_terrain terrain, entry here, uint32_t d
     bool is_straight = direction < COVEY_SOUTH_EAST;
     if (kind == UNEVEN)
         improve(job, there,
-                here.rise +
+                here.relative_distance +
                     covey_step_cost(direction, terrain.costs[here.index] + terrain.costs[there]),
                 direction, wide);
     else if (kind == CLUTTERED)
-        improve(job, there, here.rise + (is_straight ? terrain.straight : terrain.diagonal),
+        improve(job, there,
+                here.relative_distance + (is_straight ? terrain.straight : terrain.diagonal),
                 direction, wide);
     else if (is_straight)
-        run_straight(job, terrain, here.index, here.rise, direction, wide);
+        run_straight(job, terrain, here.index, here.relative_distance, direction, wide);
     else
-        run_diagonal(job, terrain, here.index, here.rise, direction, wide);
+        run_diagonal(job, terrain, here.index, here.relative_distance, direction, wide);
 }
 
 INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t chunk, bool wide,
@@ -264,7 +271,7 @@ INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t 
         for (uint32_t at = *bucket; at;) {
             entry here = job->entries[at];
             at = here.next;
-            if (distance_at(job, here.index, wide) != job->floor + here.rise) {
+            if (distance_at(job, here.index, wide) != job->floor + here.relative_distance) {
                 stale++;
                 continue;
             }
@@ -273,7 +280,7 @@ INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t 
             uint32_t exits = moves & covey_exits_of(here.index);
             if (__builtin_expect(exits != 0, 0))
                 cross_border(&worker->result, map, covey_cell_at(corner, here.index),
-                             job->floor + here.rise, exits, chunk_moves->cost);
+                             job->floor + here.relative_distance, exits, chunk_moves->cost);
             moves &=
                 kind == UNEVEN ? ~exits & improving_moves(job, terrain.costs, here, wide) : ~exits;
             while (moves)

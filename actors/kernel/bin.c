@@ -42,8 +42,8 @@ INLINE covey_extremes measure(const covey_space *space, uint32_t now, const void
     return found;
 }
 
-covey_extremes KERNEL(covey_measure)(const covey_space *space, uint32_t now, const void *all,
-                                     uint32_t count)
+covey_extremes KERNEL(covey_find_extremes)(const covey_space *space, uint32_t now, const void *all,
+                                           uint32_t count)
 {
     return space->axes == 3 ? measure(space, now, all, count, 3)
                             : measure(space, now, all, count, 2);

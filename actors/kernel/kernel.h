@@ -73,7 +73,7 @@ typedef struct covey_perception {
     /* For the cosine c of half the field of view, this is c|c|. It is -2 for a group that sees all
      * round. */
     float cone;
-    uint32_t bit; /* the group's bit in a tile's `audiences` */
+    uint32_t bit; /* the group's bit in a tile's `flockmate_masks` */
     float own[3]; /* the model decides what these mean */
 } covey_perception;
 
@@ -192,11 +192,11 @@ typedef struct covey_tile_view {
     int32_t fold[COVEY_MAX_AXES];            /* the size of an axis whose offsets wrap, or 0 */
     const covey_perception *perceptions;     /* by group */
     const covey_perception *only_perception; /* set if all the askers are of one group */
-    const uint32_t *audiences; /* for each group, the bits of those that flock with it */
-    const covey_walls *walls;  /* NULL unless there is a map whose walls block sight */
-    uint32_t nearest;          /* how many neighbours count; 0 for all */
-    bool filters_neighbours;   /* an asker may ignore a boid within its radius */
-    bool wide;                 /* the results are wide, since the world is not plain */
+    const uint32_t *flockmate_masks; /* for each group, the bits of those that flock with it */
+    const covey_walls *walls;        /* NULL unless there is a map whose walls block sight */
+    uint32_t nearest;                /* how many neighbours count; 0 for all */
+    bool filters_neighbours;         /* an asker may ignore a boid within its radius */
+    bool wide;                       /* the results are wide, since the world is not plain */
     float quantum, velocity_unit;
     uint32_t age;
 } covey_tile_view;
@@ -223,10 +223,10 @@ typedef struct covey_steer_batch {
 
 /* ---- The kernels ----
  *
- * covey_measure and covey_locate take from 1 to COVEY_MAX_RUN sightings, which must be measured
- * before they are located. covey_locate numbers them consecutively from `number`. */
-typedef covey_extremes covey_measure(const covey_space *space, uint32_t now, const void *sightings,
-                                     uint32_t count);
+ * covey_find_extremes and covey_locate take from 1 to COVEY_MAX_RUN sightings, which must be
+ * measured before they are located. covey_locate numbers them consecutively from `number`. */
+typedef covey_extremes covey_find_extremes(const covey_space *space, uint32_t now,
+                                           const void *sightings, uint32_t count);
 typedef void covey_locate(const covey_space *space, const covey_tile_grid *grid,
                           const void *sightings, uint32_t count, uint32_t number,
                           covey_located *located);
@@ -246,7 +246,7 @@ typedef void covey_steer(const covey_steer_batch *batch);
     covey_scan_tile covey_##name##_look_##set; \
     covey_steer covey_##name##_steer_##set;
 #define COVEY_DECLARE_KERNEL(set) \
-    covey_measure covey_measure_##set; \
+    covey_find_extremes covey_measure_##set; \
     covey_locate covey_locate_##set; \
     covey_add_up covey_add_up_##set; \
     covey_average covey_average_##set; \
@@ -261,7 +261,7 @@ COVEY_DECLARE_KERNEL(avx512)
 
 typedef struct covey_kernel {
     const char *name;
-    covey_measure *measure;
+    covey_find_extremes *measure;
     covey_locate *locate;
     covey_add_up *add_up;
     covey_average *average;

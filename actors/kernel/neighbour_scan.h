@@ -177,7 +177,7 @@ INLINE void test_visibility(const covey_tile_view *tile, const asker_lanes *aske
         floats ahead = dot(pair->offset, askers->heading, mode.axes);
         floats signed_square = ahead * as_floats(as_words(ahead) & all_words(INT32_MAX));
         pair->seen = overlap_where(pair->seen, askers->perception.word[WORD(covey_perception, bit)],
-                                   all_words(tile->audiences[other->label >> 16]));
+                                   all_words(tile->flockmate_masks[other->label >> 16]));
         pair->seen = not_less_where(pair->seen, signed_square, askers->cone * pair->squared);
     }
     if (mode.has_walls) {

@@ -48,9 +48,9 @@ INLINE vec3 unit(vec3 a, size_t axes) { return unit_or(a, zero_vec3(), axes); }
 
 /* Returns `own` plus a sum of terms that were each rounded to a multiple of `grain`. The result is
  * zero if rounding `own` in the same way makes it zero, as when two boids meet head on. */
-INLINE vec3 sum_with(vec3 own, vec3 others, floats grain)
+INLINE vec3 sum_with(vec3 own, vec3 others, floats unit_size)
 {
-    const floats rounder = grain * all(0x1.8p23F);
+    const floats rounder = unit_size * all(0x1.8p23F);
     vec3 rounded;
     EACH_AXIS (axis, COVEY_MAX_AXES)
         rounded.at[axis] = ((own.at[axis] + rounder) - rounder) + others.at[axis];

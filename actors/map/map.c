@@ -7,7 +7,7 @@
 #include "runtime/base/mix.h"
 
 #define SIDE COVEY_CHUNK_SIDE
-/* A map is mottled if the cost changes at more than one cell in this many. */
+/* A map has noisy costs if the cost changes at more than one cell in this many. */
 #define CELLS_PER_CHANGE 16
 
 covey_map_version *covey_map_version_new(const covey_allocator *allocator, uint32_t width,
@@ -45,7 +45,7 @@ static void summarise(covey_map *map)
             most = chunk->most_cost;
     }
     map->digest = digest;
-    map->is_mottled = changes * CELLS_PER_CHANGE > (uint64_t)map->width * map->height;
+    map->has_noisy_costs = changes * CELLS_PER_CHANGE > (uint64_t)map->width * map->height;
     map->least_cost = most ? least : 1;
     map->most_cost = most ? most : 1;
 }

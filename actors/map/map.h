@@ -27,8 +27,8 @@ typedef struct covey_map {
     uint32_t chunks_across, chunks_down;
     const covey_map_chunk *const *chunks; /* row by row */
     uint8_t least_cost, most_cost;        /* of its open cells; 1 if there are none */
-    bool is_mottled;  /* over much of the map, costs vary from cell to cell, not in patches */
-    uint64_t version; /* 0 at first, and one more for each edit */
+    bool has_noisy_costs; /* over much of the map, costs vary from cell to cell, not in patches */
+    uint64_t version;     /* 0 at first, and one more for each edit */
     covey_rectangle changed; /* bounds the cells that differ from the previous version */
     uint64_t digest;         /* of the size, cells and version */
     /* If the keeper published this version at tick `edited_at`, `earlier` has the cells of the

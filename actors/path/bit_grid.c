@@ -238,7 +238,7 @@ typedef void copier(covey_bit_grid *grid, const covey_map *map, uint32_t across,
 
 static bool has_boundaries(const covey_map *map)
 {
-    return map->least_cost != map->most_cost && !map->is_mottled;
+    return map->least_cost != map->most_cost && !map->has_noisy_costs;
 }
 
 static void copy_each(covey_bit_grid *grid, const covey_map *map, copier *copy)
@@ -318,8 +318,8 @@ static void copy_changes(covey_bit_grid *grid, const covey_map *map)
 bool covey_bit_grid_update(covey_bit_grid *grid, const covey_map *map, uint32_t clearance,
                            const covey_allocator *allocator)
 {
-    bool incremental =
-        grid->map && grid->clearance == clearance && grid->map->is_mottled == map->is_mottled;
+    bool incremental = grid->map && grid->clearance == clearance &&
+                       grid->map->has_noisy_costs == map->has_noisy_costs;
     if (incremental && grid->map == map)
         return true;
     if (!grid->map) {

@@ -9,8 +9,8 @@
 #include "runtime/base/min_max.h"
 
 /* The map by rows, or by columns. A straight scan stops at a wall, and at a jump point, which is a
- * cell with an opening at its side that the cell before it lacks. Unless the map `is_mottled`, a
- * scan also stops at each cost boundary (see bit_grid.c). */
+ * cell with an opening at its side that the cell before it lacks. Unless the map `has_noisy_costs`,
+ * a scan also stops at each cost boundary (see bit_grid.c). */
 typedef struct covey_scan_axis {
     covey_plane_shape shape;
     uint8_t *clear;

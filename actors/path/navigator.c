@@ -12,7 +12,7 @@
 
 /* How many questions in a row the path may be out of sight before a new one is requested. A boid
  * that is pushed round a corner often comes back into sight by itself. */
-#define PATIENCE 3
+#define MAX_HIDDEN_QUERIES 3
 /* A boid with a clearance and no path tries again after this many questions. */
 #define RETRY_AFTER 32
 /* In cells: how near a boid must come to a corner, and how far along a segment it aims. */
@@ -251,9 +251,9 @@ static uint32_t follow(navigator *self, const query_context *view)
         target = cell_along(view->corners[self->corner - 1], corner, view->cell, ahead);
         in_sight = target != view->cell && sees(view, target);
     }
-    self->lost = in_sight ? 0 : (uint8_t)(self->lost + (self->lost < PATIENCE));
+    self->lost = in_sight ? 0 : (uint8_t)(self->lost + (self->lost < MAX_HIDDEN_QUERIES));
     /* A new path will start from here, so a boid that is lost waits for it. */
-    bool waits = self->lost >= PATIENCE && !(view->format1 & COVEY_FORMAT1_NO_BRAKING);
+    bool waits = self->lost >= MAX_HIDDEN_QUERIES && !(view->format1 & COVEY_FORMAT1_NO_BRAKING);
     return waits ? view->cell : target;
 }
 
@@ -277,7 +277,7 @@ static bool needs_path(navigator *self, const query_context *view)
     if (edited && view->corners && !self->outdated &&
         !(view->format1 & COVEY_FORMAT1_NO_REPLANNING))
         self->outdated = edit_may_matter(self, view);
-    bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view))
+    bool needed = view->corners ? self->lost >= MAX_HIDDEN_QUERIES || (edited && is_cut(self, view))
                                 : edited || self->refused ||
                                       (view->group->clearance && ++self->lost >= RETRY_AFTER);
     self->version = view->placed.map->version;
@@ -293,8 +293,8 @@ static uint64_t destination_of(const covey_params *params, const covey_navigator
            question->goal;
 }
 
-static query_context situation_of(covey_context *context, const navigator *self,
-                                  const covey_navigator_query *question)
+static query_context query_context_of(covey_context *context, const navigator *self,
+                                      const covey_navigator_query *question)
 {
     const covey_params *params = covey_params_of(context);
     query_context view = {covey_placed_map_of(context, params),
@@ -310,7 +310,7 @@ static void on_query(covey_context *context, void *own, const covey_message *mes
     const covey_params *params = covey_params_of(context);
     const covey_navigator_query *question = message->data;
     navigator *self = own;
-    const query_context view = situation_of(context, self, question);
+    const query_context view = query_context_of(context, self, question);
     if (!view.placed.map)
         return;
     covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
@@ -335,7 +335,7 @@ static void on_query(covey_context *context, void *own, const covey_message *mes
 static void on_replan(covey_context *context, void *own, const covey_message *message)
 {
     navigator *self = own;
-    const query_context view = situation_of(context, self, message->data);
+    const query_context view = query_context_of(context, self, message->data);
     if (view.placed.map && self->outdated && !self->waiting)
         ask_for_path(context, &covey_params_of(context)->setup, self, &view);
 }

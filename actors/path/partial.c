@@ -95,8 +95,8 @@ static void fill(partial_search *partial)
     partial->region = 0;
     covey_open_list_reset(&search->open_list, 0, search->allocator);
     fill_stretch(partial, start);
-    for (covey_open_list_entry entry;
-         covey_open_list_pop(&search->open_list, &entry) && covey_path_search_goes_on(search);)
+    for (covey_open_list_entry entry; covey_open_list_pop(&search->open_list, &entry) &&
+                                      covey_path_search_should_continue(search);)
         if (!covey_plane_has(reach->plane, (int32_t)entry.cell))
             fill_stretch(partial, (int32_t)entry.cell);
     search->abandoned |= search->open_list.out_of_memory;

@@ -44,7 +44,7 @@ bool covey_path_search_run(covey_path_search *search, uint32_t from, uint32_t to
     uint32_t scale = 2U * map->least_cost;
     bool is_even = map->least_cost == map->most_cost;
     search->jumped = false;
-    if (!map->is_mottled) {
+    if (!map->has_noisy_costs) {
         begin(search, from, to, is_even ? 1 : scale);
         search->jumped = covey_path_search_jps(search);
     }

@@ -51,7 +51,7 @@ bool covey_path_search_jps(covey_path_search *search);
 void covey_path_search_astar(covey_path_search *search);
 
 /* Counts one small unit of work, and returns whether the search should continue. */
-INLINE bool covey_path_search_goes_on(covey_path_search *search)
+INLINE bool covey_path_search_should_continue(covey_path_search *search)
 {
     if (++search->steps % 256 == 0 &&
         (search->open_list.out_of_memory ||
@@ -105,7 +105,7 @@ INLINE bool covey_path_search_next(covey_path_search *search, covey_path_node *v
             search->cost = open_list->window + (entry.cost - (uint32_t)open_list->window);
         } else if (!search->found || covey_is_cheaper(entry.estimate, (uint32_t)search->cost)) {
             *visit = (covey_path_node){x, y, search->nodes.headings[node], entry.cost};
-            return covey_path_search_goes_on(search);
+            return covey_path_search_should_continue(search);
         }
     }
 }

@@ -104,7 +104,7 @@ double covey_path_search_smooth(covey_path_search *search, uint32_t *cells, size
 {
     const covey_bit_grid *grid = search->grid;
     size_t kept = 1;
-    for (size_t at = 0; at + 1 < *count && covey_path_search_goes_on(search);) {
+    for (size_t at = 0; at + 1 < *count && covey_path_search_should_continue(search);) {
         at += steps_joined(grid, cells + at, *count - 1 - at);
         cells[kept++] = cells[at];
         for (; kept >= 3 && can_join(grid, cells + kept - 3, 3); kept--)

@@ -61,7 +61,7 @@ static inline void call_one(covey_context *context, const covey_handler *handler
 
 void covey_deliver_to_nobody(covey_context *context, const covey_message *envelope, covey_drop why)
 {
-    if (covey_supervision_takes(context, envelope, why == COVEY_DROP_UNHANDLED)) {
+    if (covey_supervision_handle_message(context, envelope, why == COVEY_DROP_UNHANDLED)) {
         tap_delivered(context, envelope, 1);
         covey_count_taken(context, envelope);
         return;

@@ -53,8 +53,8 @@ static inline void insertion_sort(covey_message *messages, size_t count, covey_i
 }
 
 /* An ascent is a series of messages that are already in order. */
-static size_t end_of_ascent(const covey_message *messages, size_t start, size_t count,
-                            covey_id mask)
+static size_t end_of_sorted_span(const covey_message *messages, size_t start, size_t count,
+                                 covey_id mask)
 {
     size_t end = start + 1;
     while (end < count && (messages[end - 1].from & mask) <= (messages[end].from & mask))
@@ -63,13 +63,13 @@ static size_t end_of_ascent(const covey_message *messages, size_t start, size_t 
 }
 
 /* Merges each pair of neighbouring ascents, and returns how many merges that took. */
-static size_t merge_ascents(const covey_message *messages, size_t count, covey_id mask,
-                            covey_message *merged)
+static size_t merge_sorted_spans(const covey_message *messages, size_t count, covey_id mask,
+                                 covey_message *merged)
 {
     size_t merges = 0;
     for (size_t left = 0; left < count; merges++) {
-        size_t middle = end_of_ascent(messages, left, count, mask), right = middle;
-        size_t end = middle < count ? end_of_ascent(messages, middle, count, mask) : count;
+        size_t middle = end_of_sorted_span(messages, left, count, mask), right = middle;
+        size_t end = middle < count ? end_of_sorted_span(messages, middle, count, mask) : count;
         while (left < middle || right < end) {
             bool take_left = right == end || (left < middle && (messages[left].from & mask) <=
                                                                    (messages[right].from & mask));
@@ -87,10 +87,10 @@ void covey_sort_by_sender(covey_message *messages, size_t count, covey_id mask,
         insertion_sort(messages, count, mask, 0);
         return;
     }
-    if (end_of_ascent(messages, 0, count, mask) == count)
+    if (end_of_sorted_span(messages, 0, count, mask) == count)
         return;
-    while (merge_ascents(messages, count, mask, spare) > 1)
-        if (merge_ascents(spare, count, mask, messages) == 1)
+    while (merge_sorted_spans(messages, count, mask, spare) > 1)
+        if (merge_sorted_spans(spare, count, mask, messages) == 1)
             return;
     memcpy(messages, spare, count * sizeof *messages);
 }

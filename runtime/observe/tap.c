@@ -161,7 +161,7 @@ void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, 
     for (const covey_message *envelope = envelopes; envelope < envelopes + count; envelope++) {
         const covey_bundle *bundle = covey_bundle_in(envelope);
         log->arrivals[log->arrival_count++] =
-            (covey_arrival){*envelope, outcome, context->shard, log->message_count};
+            (covey_logged_delivery){*envelope, outcome, context->shard, log->message_count};
         log->message_count += bundle ? bundle->count : 1;
     }
 }

@@ -37,7 +37,7 @@ void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, 
 void covey_tap_send(covey_context *context, const covey_message *envelope, bool is_deferred);
 
 /* A service has said which client it is acting for. */
-void covey_tap_choice(covey_context *context);
+void covey_tap_client_selected(covey_context *context);
 
 /* The next envelope that this shard sends is a service's reply to a run of requests of this
  * type. */

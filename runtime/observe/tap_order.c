@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const covey_arrival *arrival_in(const covey_message *proxy)
+static const covey_logged_delivery *arrival_in(const covey_message *proxy)
 {
     return proxy->data;
 }
@@ -70,7 +70,7 @@ static void show_run(covey_tap_state *tap_state, const void *messages)
     mail->count = 0;
 }
 
-static void add_single(covey_tap_state *tap_state, const covey_arrival *single)
+static void add_single(covey_tap_state *tap_state, const covey_logged_delivery *single)
 {
     covey_tap_run *run = &tap_state->run;
     covey_mail *mail = &run->mail;
@@ -98,7 +98,7 @@ static void add_single(covey_tap_state *tap_state, const covey_arrival *single)
 
 /* Shows a bundle that is its page's only mail without copying it, since it is already in order.
  * Returns false if the bundle must be expanded after all. */
-static bool show_bundle(covey_tap_state *tap_state, const covey_arrival *arrival)
+static bool show_bundle(covey_tap_state *tap_state, const covey_logged_delivery *arrival)
 {
     const covey_message *envelope = &arrival->envelope;
     const covey_bundle *bundle = covey_bundle_in(envelope);
@@ -125,7 +125,7 @@ static size_t expand_page(covey_tap_state *tap_state, const covey_message *proxi
     covey_tap_scratch *scratch = &tap_state->scratch;
     size_t total = 0;
     for (size_t i = 0; i < count; i++) {
-        covey_arrival arrival = *arrival_in(&proxies[i]);
+        covey_logged_delivery arrival = *arrival_in(&proxies[i]);
         covey_message messages[COVEY_MAX_RUN];
         size_t message_count = covey_envelopes_count(&arrival.envelope, 1);
         if (!covey_tap_state_reserve(tap_state, &scratch->opened, &scratch->opened_capacity,

@@ -14,20 +14,20 @@
 /* Each shard numbers a round's messages as it logs them. That number is a message's ordinal. */
 #define COVEY_NO_ORDINAL SIZE_MAX
 
-typedef struct covey_arrival {
+typedef struct covey_logged_delivery {
     covey_message envelope;
     covey_outcome outcome;
     uint32_t shard;
     size_t ordinal; /* the ordinal of its first message */
-} covey_arrival;
+} covey_logged_delivery;
 
 /* One message or deferred call that a callback has sent. */
-typedef struct covey_departure {
+typedef struct covey_logged_send {
     covey_message message;
     size_t ordinal;              /* its trigger's ordinal, or COVEY_NO_ORDINAL */
     covey_id client;             /* whom the service was acting for, or COVEY_NOBODY */
     const covey_layout *request; /* the type that it replies to, or NULL */
-} covey_departure;
+} covey_logged_send;
 
 typedef struct covey_moved_message {
     covey_message message;
@@ -35,7 +35,7 @@ typedef struct covey_moved_message {
 } covey_moved_message;
 
 typedef struct covey_tap_log {
-    alignas(64) covey_arrival *arrivals;
+    alignas(64) covey_logged_delivery *arrivals;
     size_t arrival_count, arrival_capacity;
     size_t message_count;
     size_t call_ordinal; /* the first message's ordinal in the latest call of a handler */
@@ -43,7 +43,7 @@ typedef struct covey_tap_log {
     /* The rest is for finding triggers. */
     bool has_client;             /* the running service has said which client it acts for */
     const covey_layout *request; /* the type that the next envelope replies to, or NULL */
-    covey_departure *departures;
+    covey_logged_send *departures;
     size_t departure_count, departure_capacity;
     covey_moved_message *moves;
     size_t move_count, move_capacity;
@@ -63,10 +63,10 @@ typedef struct covey_tap_run {
 } covey_tap_run;
 
 /* Working space for sorting a round. The sorts work on covey_message, so each item is a proxy,
- * whose `data` points to a covey_arrival and whose `from` is the sort key. */
+ * whose `data` points to a covey_logged_delivery and whose `from` is the sort key. */
 typedef struct covey_tap_scratch {
     covey_messages envelopes, singles, spare;
-    covey_arrival *opened; /* one for each message of a page */
+    covey_logged_delivery *opened; /* one for each message of a page */
     size_t opened_capacity;
 } covey_tap_scratch;
 
@@ -147,7 +147,7 @@ void covey_triggers_clear(covey_tap_state *tap_state);
  * mail is shown. */
 void covey_triggers_follow_moves(covey_tap_state *tap_state);
 /* Returns the trigger of the message that is about to be shown as `tap_state->next`. */
-covey_trigger covey_triggers_find(covey_tap_state *tap_state, const covey_arrival *single);
+covey_trigger covey_triggers_find(covey_tap_state *tap_state, const covey_logged_delivery *single);
 void covey_triggers_note_send(covey_context *context, const covey_message *envelope);
 /* Gives a trigger to each message and deferred call that callbacks sent in this round. Call it
  * after the round's mail has been shown. */

@@ -213,7 +213,7 @@ void covey_triggers_follow_moves(covey_tap_state *tap_state)
             follow_move(tap_state, tap_state->logs[shard].moves[i]);
 }
 
-covey_trigger covey_triggers_find(covey_tap_state *tap_state, const covey_arrival *single)
+covey_trigger covey_triggers_find(covey_tap_state *tap_state, const covey_logged_delivery *single)
 {
     covey_triggers *triggers = &tap_state->triggers;
     covey_tap_log *log = &tap_state->logs[single->shard];
@@ -251,7 +251,7 @@ static covey_queues *index_received(covey_tap_state *tap_state)
 
 /* ---- Sending ---- */
 
-void covey_tap_choice(covey_context *context)
+void covey_tap_client_selected(covey_context *context)
 {
     context->runtime->tap_state->logs[context->shard].has_client = true;
 }
@@ -303,7 +303,7 @@ static void log_departures(covey_context *context, const covey_message *messages
     if (covey_context_reserve(context, &log->departures, &log->departure_capacity,
                               log->departure_count + count, sizeof *log->departures))
         for (size_t i = 0; i < count; i++)
-            log->departures[log->departure_count++] = (covey_departure){
+            log->departures[log->departure_count++] = (covey_logged_send){
                 messages[i], triggering_ordinal(context, log, &messages[i]), client, log->request};
     log->request = NULL;
 }
@@ -341,7 +341,7 @@ void covey_triggers_note_send(covey_context *context, const covey_message *envel
 
 /* Infers the trigger of a message that a service sent in one of its steps, or for no particular
  * client. */
-static covey_trigger infer(covey_tap_state *tap_state, const covey_departure *departure)
+static covey_trigger infer(covey_tap_state *tap_state, const covey_logged_send *departure)
 {
     covey_queues *received = index_received(tap_state);
     covey_id service = departure->message.from, to = departure->message.to;
@@ -366,7 +366,7 @@ void covey_triggers_assign(covey_tap_state *tap_state)
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         covey_tap_log *log = &tap_state->logs[shard];
         for (size_t i = 0; has_complete_logs && i < log->departure_count; i++) {
-            const covey_departure *departure = &log->departures[i];
+            const covey_logged_send *departure = &log->departures[i];
             push(tap_state, &tap_state->triggers.sent, address_of(&departure->message, false),
                  departure->ordinal < log->index_capacity
                      ? trigger_in_this_round(tap_state, log->indexes[departure->ordinal])

@@ -244,7 +244,7 @@ void covey_errands_apply_cancels(covey_runtime *runtime)
 /* ---- Answering ---- */
 
 /* Waits for an errand that is due, or does it here if there are no workers. Afterwards its
- * `is_back` is set, unless there was no need to wait for it. */
+ * `is_done` is set, unless there was no need to wait for it. */
 static covey_status finish_if_due(covey_runtime *runtime, covey_errand *errand)
 {
     bool wanted_now = errand->due <= runtime->tick && !covey_errand_cancelled(errand);
@@ -254,7 +254,7 @@ static covey_status finish_if_due(covey_runtime *runtime, covey_errand *errand)
                    : COVEY_OK;
     if ((wanted_now && !runtime->playback) || covey_errand_cancelled(errand)) {
         covey_errand_perform(errand, 0);
-        errand->is_back = true;
+        errand->is_done = true;
     }
     return COVEY_OK;
 }
@@ -287,7 +287,7 @@ covey_status covey_errands_answer(covey_runtime *runtime)
         if (status == COVEY_OK)
             status = finish_if_due(runtime, errand);
         bool cancelled = covey_errand_cancelled(errand);
-        if (status != COVEY_OK || !errand->is_back || (!cancelled && errand->due > runtime->tick)) {
+        if (status != COVEY_OK || !errand->is_done || (!cancelled && errand->due > runtime->tick)) {
             errands->last = errand;
             link = &errand->next;
             skipped += !cancelled;

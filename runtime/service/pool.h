@@ -29,7 +29,7 @@ typedef struct covey_pool {
  * `cancelled`. */
 struct covey_errand {
     covey_errand *next;
-    bool is_back, is_timed;
+    bool is_done, is_timed;
     uint64_t cancels_before; /* the runtime's cancel_count when the request arrived */
     atomic_bool cancelled;
 

@@ -217,7 +217,7 @@ static bool take_back(covey_workers *workers, bool wait)
 {
     covey_errand *first = queue_take(&workers->back, wait);
     for (covey_errand *errand = first; errand; errand = errand->next_in_batch)
-        errand->is_back = true;
+        errand->is_done = true;
     return first;
 }
 
@@ -236,7 +236,7 @@ static bool perform_here(covey_errand *errand)
 {
     if (errand) {
         covey_errand_perform(errand, 0);
-        errand->is_back = true;
+        errand->is_done = true;
     }
     return errand;
 }
@@ -246,11 +246,11 @@ static bool perform_here(covey_errand *errand)
 covey_status covey_workers_await(covey_workers *workers, const covey_errand *errand,
                                  covey_error *error)
 {
-    if (errand->is_back)
+    if (errand->is_done)
         return COVEY_OK;
     while (perform_here(claim(workers, errand->due)))
         continue;
-    while (!errand->is_back)
+    while (!errand->is_done)
         if (!take_back(workers, false) && !perform_here(next_errand(workers, false)) &&
             !take_back(workers, true) && zmq_errno() != EINTR)
             return covey_socket_failure(error);

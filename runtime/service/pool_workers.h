@@ -15,7 +15,7 @@ covey_status covey_workers_new(covey_workers **workers, const covey_allocator *a
 void covey_workers_destroy(covey_workers *workers, const covey_allocator *allocator);
 
 covey_status covey_workers_send(covey_workers *workers, covey_errand *errand, covey_error *error);
-/* Sets `is_back` on the errands that have come back, without waiting. Each tick must begin with
+/* Sets `is_done` on the errands that have come back, without waiting. Each tick must begin with
  * this. */
 covey_status covey_workers_collect(covey_workers *workers, covey_error *error);
 /* Does the same until one particular errand is back. Meanwhile the caller works too, as worker

@@ -41,7 +41,7 @@ void covey_member_act_for(covey_context *context, covey_id client)
 {
     if (context->kind->service.name)
         context->client = client;
-    COVEY_TAP(context->runtime, covey_tap_choice(context));
+    COVEY_TAP(context->runtime, covey_tap_client_selected(context));
 }
 
 void covey_member_convene(covey_context *context, uint64_t cost)

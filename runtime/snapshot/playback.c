@@ -217,7 +217,7 @@ static covey_status answer(playback *self, covey_id pool)
     }
     memcpy(errand->answer, self->record, type->size);
     errand->status = status;
-    errand->is_back = true;
+    errand->is_done = true;
     return COVEY_OK;
 }
 

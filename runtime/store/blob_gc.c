@@ -63,7 +63,7 @@ void covey_collect_blobs(covey_runtime *runtime)
     uint64_t keep_from = blobs->births;
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next) {
         uint64_t birth = errand->birth;
-        if (errand->is_back)
+        if (errand->is_done)
             mark_records(runtime, errand->pool->options.answer, errand->answer, 1);
         else if (birth < keep_from)
             keep_from = birth;

@@ -63,7 +63,7 @@ static int priority_of(covey_cause cause)
     return cause == COVEY_CAUSE_FAILURE ? 2 : cause == COVEY_CAUSE_STOP;
 }
 
-covey_status covey_exits_add_ordered(covey_runtime *runtime, covey_actor_exit ended)
+covey_status covey_exits_add_deferred(covey_runtime *runtime, covey_actor_exit ended)
 {
     covey_supervision *all = &runtime->supervision;
     covey_page_table *table = covey_page_table_of(runtime, ended.who);

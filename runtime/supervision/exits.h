@@ -16,7 +16,7 @@ bool covey_exits_take_failure(covey_context *context, const char *reason);
 
 /* Adds an exit that a callback deferred. The actor is marked alive again until the exit is
  * applied. */
-covey_status covey_exits_add_ordered(covey_runtime *runtime, covey_actor_exit ended);
+covey_status covey_exits_add_deferred(covey_runtime *runtime, covey_actor_exit ended);
 /* Adds an exit that follows from something else, unless that actor is already exiting or gone. */
 covey_status covey_exits_add(covey_runtime *runtime, covey_actor_exit ended);
 

@@ -89,7 +89,8 @@ covey_status covey_runtime_demonitor(covey_runtime *runtime, covey_id other)
     return send_if_present(runtime, other, &demonitor_type, "demonitor");
 }
 
-bool covey_supervision_takes(covey_context *context, const covey_message *message, bool is_alive)
+bool covey_supervision_handle_message(covey_context *context, const covey_message *message,
+                                      bool is_alive)
 {
     if (message->type == &covey_crash_type && is_alive) {
         context->self = message->to;

@@ -6,7 +6,8 @@
 
 /* Acts on a crash message, or on the host's request to monitor or demonitor. Call it for mail that
  * no handler will take. Returns false if the message is a dead letter after all. */
-bool covey_supervision_takes(covey_context *context, const covey_message *message, bool is_alive);
+bool covey_supervision_handle_message(covey_context *context, const covey_message *message,
+                                      bool is_alive);
 
 /* ---- For use between rounds. The reason for any failure is left in the runtime's error. ---- */
 

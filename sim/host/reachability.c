@@ -13,13 +13,13 @@ typedef struct map_regions {
     covey_world *world;
     covey_placed_map ground;
     /* For each clearance from 1, a map in which only the cells with that clearance are open. */
-    const covey_map *narrowed[COVEY_MAX_CLEARANCE + 1];
+    const covey_map *eroded[COVEY_MAX_CLEARANCE + 1];
     /* For each group, the distinct regions that its goals are in, terminated by 0. */
     uint32_t *goal_regions[COVEY_MAX_GROUPS];
     bool is_out_of_memory;
 } map_regions;
 
-static covey_map *narrow(const covey_map *map, uint32_t clearance, const covey_allocator *allocator)
+static covey_map *erode(const covey_map *map, uint32_t clearance, const covey_allocator *allocator)
 {
     uint8_t *cells = covey_allocate(allocator, map->height, map->width);
     if (!cells)
@@ -34,18 +34,17 @@ static covey_map *narrow(const covey_map *map, uint32_t clearance, const covey_a
                 cells[(size_t)(top + y) * map->width + left + x] =
                     rows[y] >> x & 1 ? 1 : COVEY_WALL + 1;
     }
-    covey_map *narrowed = covey_map_new(allocator, map->width, map->height, cells);
+    covey_map *eroded = covey_map_new(allocator, map->width, map->height, cells);
     covey_release(allocator, cells);
-    return narrowed;
+    return eroded;
 }
 
 /* Returns 0 for a cell that lacks the clearance. */
 static uint32_t region_of(map_regions *self, uint32_t cell, uint32_t clearance)
 {
-    const covey_map *map = clearance ? self->narrowed[clearance] : self->ground.map;
+    const covey_map *map = clearance ? self->eroded[clearance] : self->ground.map;
     if (!map && !self->is_out_of_memory)
-        map = self->narrowed[clearance] =
-            narrow(self->ground.map, clearance, &self->world->allocator);
+        map = self->eroded[clearance] = erode(self->ground.map, clearance, &self->world->allocator);
     self->is_out_of_memory |= !map;
     return map ? covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell))
                : 0;
@@ -135,8 +134,8 @@ static void map_regions_clear(map_regions *self)
 {
     const covey_allocator *allocator = &self->world->allocator;
     covey_map_release(self->ground.map, allocator);
-    for (size_t i = 0; i < COVEY_COUNT(self->narrowed); i++)
-        covey_map_release(self->narrowed[i], allocator);
+    for (size_t i = 0; i < COVEY_COUNT(self->eroded); i++)
+        covey_map_release(self->eroded[i], allocator);
     for (size_t i = 0; i < COVEY_COUNT(self->goal_regions); i++)
         covey_release(allocator, self->goal_regions[i]);
 }

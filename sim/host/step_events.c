@@ -4,7 +4,8 @@
 
 /* Any actor can send these types of message, and so can a trace. So one with a group or a cell that
  * is out of range stays a COVEY_EVENT_MAIL. */
-static void read_news(const covey_world *world, covey_step_event *event, covey_event_kind kind)
+static void read_boid_event(const covey_world *world, covey_step_event *event,
+                            covey_event_kind kind)
 {
     const covey_boid_news *news = event->data;
     if (news->group >= world->scenario.group_count)
@@ -50,13 +51,13 @@ static covey_step_event event_of(covey_world *world, const covey_letter *letter)
     covey_step_event event = {
         .tick = letter->tick, .actor = letter->from, .type = letter->type, .data = letter->data};
     if (letter->type == &covey_arrival_type)
-        read_news(world, &event, COVEY_EVENT_ARRIVED);
+        read_boid_event(world, &event, COVEY_EVENT_ARRIVED);
     else if (letter->type == &covey_caught_type)
-        read_news(world, &event, COVEY_EVENT_CAUGHT);
+        read_boid_event(world, &event, COVEY_EVENT_CAUGHT);
     else if (letter->type == &covey_removed_type)
-        read_news(world, &event, COVEY_EVENT_REMOVED);
+        read_boid_event(world, &event, COVEY_EVENT_REMOVED);
     else if (letter->type == &covey_unreachable_type)
-        read_news(world, &event, COVEY_EVENT_UNREACHABLE);
+        read_boid_event(world, &event, COVEY_EVENT_UNREACHABLE);
     else if (letter->type == &covey_path_answer_type)
         read_path(world, &event);
     else if (letter->type == &covey_restarted_type)

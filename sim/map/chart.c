@@ -131,5 +131,5 @@ bool covey_chart_agrees(const covey_chart *chart, size_t trip, double length)
     if (given < 0 || length < 0)
         return given < 0 && length < 0;
     return fabs(length - given) <=
-           stored->absolute_slack + stored->relative_slack * (given > 1 ? given : 1);
+           stored->absolute_tolerance + stored->relative_tolerance * (given > 1 ? given : 1);
 }

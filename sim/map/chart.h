@@ -16,8 +16,8 @@ typedef struct covey_stored_chart {
     double *lengths;
     covey_change *changes;
     size_t trip_capacity, length_capacity, change_capacity;
-    /* A length agrees if it is within absolute_slack + relative_slack * max(length, 1). */
-    double absolute_slack, relative_slack;
+    /* A length agrees if it is within absolute_tolerance + relative_tolerance * max(length, 1). */
+    double absolute_tolerance, relative_tolerance;
 } covey_stored_chart;
 
 /* `named_at` is where a .scen file names the map, or NULL. */

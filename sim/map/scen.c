@@ -237,7 +237,7 @@ static bool read_v1(covey_scen_file *file)
 /* The tolerance on a length depends on how many digits the version's files give. */
 static const struct version {
     const char *name;
-    double absolute_slack, relative_slack;
+    double absolute_tolerance, relative_tolerance;
     bool (*read)(covey_scen_file *file);
 } versions[] = {
     {"1", 0, 1e-5, read_v1},
@@ -260,8 +260,8 @@ static bool read_version(covey_scen_file *file)
             covey_view_quote(line).text);
     for (size_t i = 0; i < COVEY_COUNT(versions); i++)
         if (covey_view_is(name, versions[i].name)) {
-            file->chart->absolute_slack = versions[i].absolute_slack;
-            file->chart->relative_slack = versions[i].relative_slack;
+            file->chart->absolute_tolerance = versions[i].absolute_tolerance;
+            file->chart->relative_tolerance = versions[i].relative_tolerance;
             return versions[i].read(file);
         }
     return COVEY_REFUSE_AT(&file->lines, name.text, "the version must be 1, 1.0 or 2, not %s",

@@ -27,7 +27,8 @@ typedef struct boid_metric {
 static const boid_metric standard[] = {
     {"boids", VALUE(boids), COVEY_PASS_POPULATION, 0},
     {"polarisation", VALUE(polarisation), COVEY_PASS_HEADINGS, 0},
-    {"angular_momentum", VALUE(angular_momentum), COVEY_PASS_CENTRES | COVEY_PASS_SPIN, 0},
+    {"angular_momentum", VALUE(angular_momentum), COVEY_PASS_CENTRES | COVEY_PASS_ANGULAR_MOMENTUM,
+     0},
     {"mean_speed", VALUE(mean_speed), COVEY_PASS_HEADINGS, 0},
     {"cache_age", VALUE(cache_age), COVEY_PASS_AGES, 0},
     {"arrived", VALUE(arrived), COVEY_PASS_COUNTERS, 0},

@@ -22,7 +22,7 @@ enum {
     COVEY_PASS_POPULATION = 1 << 0, /* `boids`, but only for the scope of all the boids */
     COVEY_PASS_HEADINGS = 1 << 1,
     COVEY_PASS_CENTRES = 1 << 2,
-    COVEY_PASS_SPIN = 1 << 3,
+    COVEY_PASS_ANGULAR_MOMENTUM = 1 << 3,
     COVEY_PASS_AGES = 1 << 4,
     COVEY_PASS_COUNTERS = 1 << 5,
     COVEY_PASS_NEAREST = 1 << 6,

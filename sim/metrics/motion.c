@@ -244,11 +244,11 @@ static void measure_spins(const covey_metric_input *input, covey_metric_scope *s
         column speeds;
         normalise(batch.velocity, axes, batch.count, speeds);
         bool is_everyone = group->found.boids == all->found.boids;
-        if (is_everyone || all->passes & COVEY_PASS_SPIN)
+        if (is_everyone || all->passes & COVEY_PASS_ANGULAR_MOMENTUM)
             add_spins(all, &batch, &scenario->space, axes);
         if (is_everyone)
             memmove(group->spins, all->spins, sizeof all->spins);
-        else if (group != all && group->passes & COVEY_PASS_SPIN)
+        else if (group != all && group->passes & COVEY_PASS_ANGULAR_MOMENTUM)
             add_spins(group, &batch, &scenario->space, axes);
     }
     for (covey_metric_scope *scope = scopes; scope <= all; scope++)
@@ -278,6 +278,6 @@ void covey_measure_motion(const covey_metric_input *input, covey_metric_scope *s
         merge(all, group);
     }
     finish_means(all, &scenario->space, axes);
-    if (wanted & COVEY_PASS_SPIN)
+    if (wanted & COVEY_PASS_ANGULAR_MOMENTUM)
         measure_spins(input, scopes, axes);
 }

@@ -130,8 +130,8 @@ static void release(void *object, const covey_allocator *allocator)
     covey_release(allocator, object);
 }
 
-static const covey_blob_type revision_type = {
-    sizeof revision_type, "parameter changes", save, load, digest, release};
+static const covey_blob_type parameter_values_type = {
+    sizeof parameter_values_type, "parameter changes", save, load, digest, release};
 
 /* ---- Reading and changing parameters ---- */
 
@@ -139,7 +139,7 @@ static const unsigned char *current(const covey_live_roles *roles, const covey_b
                                     covey_blob bulletin)
 {
     const parameter_values *changed =
-        bulletin ? covey_blob_object(blobs, bulletin, &revision_type) : NULL;
+        bulletin ? covey_blob_object(blobs, bulletin, &parameter_values_type) : NULL;
     return changed ? changed->parameters : roles->parameters;
 }
 
@@ -160,7 +160,8 @@ covey_status covey_parameters_register(covey_live_roles *roles, covey_read_arena
     roles->parameters = covey_read_arena_alloc(arena, roles->table->parameters_size);
     if (!roles->parameters)
         return covey_runtime_out_of_memory(roles->runtime);
-    covey_status status = covey_runtime_add_blob_type(roles->runtime, &revision_type, roles);
+    covey_status status =
+        covey_runtime_add_blob_type(roles->runtime, &parameter_values_type, roles);
     return status == COVEY_OK ? covey_runtime_register(roles->runtime, &bulletin_owner, NULL,
                                                        &roles->bulletin_owner)
                               : status;
@@ -177,7 +178,8 @@ covey_status covey_parameters_change(const covey_live_roles *roles, const covey_
         return covey_runtime_out_of_memory(runtime);
     covey_assignment_copy(change, next->parameters + change->role_entry->offset);
     bool differs = save(next, NULL) > 0;
-    covey_blob blob = covey_blob_new(blobs, &revision_type, next, roles->table->parameters_size);
+    covey_blob blob =
+        covey_blob_new(blobs, &parameter_values_type, next, roles->table->parameters_size);
     return blob ? covey_runtime_publish(runtime, roles->bulletin_owner, differs ? blob : 0)
                 : covey_runtime_out_of_memory(runtime);
 }

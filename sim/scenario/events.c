@@ -48,7 +48,7 @@ static bool find_action(covey_reader *reader, const covey_node *node, covey_even
         covey_short_string_add(&choices, "%s%s", i ? ", " : "", actions[i].key);
         const covey_node *given = covey_given(node, actions[i].key);
         if (given && found)
-            return COVEY_REFUSE(reader, covey_likelier_mistake(given, found)->key_location,
+            return COVEY_REFUSE(reader, covey_node_to_blame(given, found)->key_location,
                                 "this event has both %s and %s; make them two events", found->key,
                                 given->key);
         if (given) {
@@ -95,7 +95,7 @@ static bool check_ticks(covey_reader *reader, const covey_node *node, const cove
         return COVEY_REFUSE(reader, until->key_location,
                             "until ends an event that repeats; add every, or remove until");
     return !until || event->until >= event->at ||
-           COVEY_REFUSE(reader, covey_likelier_mistake(until, at)->location,
+           COVEY_REFUSE(reader, covey_node_to_blame(until, at)->location,
                         "until is %" PRIu64 ", before the event's first tick; make it %" PRIu64
                         " or more",
                         event->until, event->at);

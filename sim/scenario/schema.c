@@ -65,7 +65,7 @@ static uint32_t model_of(const void *record)
     return ((const covey_boid_group *)record)->options.model;
 }
 
-bool covey_key_fits(const covey_key *key, const void *record)
+bool covey_key_is_in_model(const covey_key *key, const void *record)
 {
     const uint32_t models = key->option ? covey_option_models(key->option) : 0;
     return !models || models >> model_of(record) & 1;
@@ -220,7 +220,7 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
                     covey_location location)
 {
     const covey_key *key = binding.key;
-    if (!covey_key_fits(key, binding.record))
+    if (!covey_key_is_in_model(key, binding.record))
         return !given || refuse_other_models_key(reader, binding, given->key_location);
     if (given && !(given->implied && key->type->is_list))
         return key->type->read(reader, binding, given);
@@ -259,7 +259,7 @@ bool covey_section_read(covey_reader *reader, const covey_section *section, cons
 
 static bool is_written(const covey_key *key, const void *record)
 {
-    if (!covey_key_fits(key, record) || (key->applies && !key->applies(record)))
+    if (!covey_key_is_in_model(key, record) || (key->applies && !key->applies(record)))
         return false;
     const unsigned char *field = (const unsigned char *)record + key->offset;
     bool is_zero = key->omits_zero;

@@ -78,7 +78,7 @@ static inline void *covey_binding_field(covey_binding binding)
 covey_short_string covey_key_describe(const covey_key *key);
 
 /* Returns false if `record` is a group whose model does not have the key. */
-bool covey_key_fits(const covey_key *key, const void *record);
+bool covey_key_is_in_model(const covey_key *key, const void *record);
 
 /* Sets an error that says what the key must be, and what it is instead. Like every function here
  * with `refuse` in its name, it returns false. */

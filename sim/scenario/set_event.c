@@ -191,7 +191,8 @@ static bool read_boid_value(covey_reader *reader, covey_scenario *scenario,
         *(covey_boid_group *)change->record =
             (covey_boid_group){group->name, .options.model = group->options.model};
     }
-    return read_value(reader, scenario, change, node, covey_key_fits(&change->key, change->record));
+    return read_value(reader, scenario, change, node,
+                      covey_key_is_in_model(&change->key, change->record));
 }
 
 static bool read_change(covey_reader *reader, covey_binding binding, const char *path,

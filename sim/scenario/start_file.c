@@ -106,7 +106,7 @@ typedef struct file_info {
     covey_csv_cell group; /* the first group that the file names */
     /* A group name at `tick` that no start group matches. Its text is NULL if there is none. */
     covey_csv_cell unclaimed;
-    bool goes_by_name; /* otherwise each group gets all the rows */
+    bool matches_by_name; /* otherwise each group gets all the rows */
     start_group start_groups[COVEY_MAX_GROUPS];
     size_t start_group_count, latest_start_group;
 } file_info;
@@ -123,7 +123,7 @@ static bool read_cell(pass *pass, int column, double *number)
                                  pass->cells[column], number);
 }
 
-static covey_location mark_of(const pass *pass, int column)
+static covey_location cell_location(const pass *pass, int column)
 {
     return covey_source_location(pass->csv.source, pass->cells[column].text);
 }
@@ -222,7 +222,7 @@ static bool check_id(const file_info *info, const pass *pass, covey_hash_map *id
     covey_csv_cell id = pass->cells[info->id_column];
     return add_id(pass->csv.reader, ids, pass->cells[GROUP], id, &is_repeat) &&
            (!is_repeat ||
-            COVEY_REFUSE(pass->csv.reader, mark_of(pass, info->id_column),
+            COVEY_REFUSE(pass->csv.reader, cell_location(pass, info->id_column),
                          "the id %s is repeated%s; keep one row for each boid, or remove the "
                          "column of ids%s",
                          covey_quote_part(id.text, id.length).text,
@@ -423,7 +423,7 @@ static void note_row(file_info *info, const pass *pass)
     covey_csv_cell group = pass->cells[GROUP];
     start_group *start_group = start_group_of(info, group);
     info->group = info->group.text ? info->group : group;
-    info->goes_by_name |= start_group || !covey_csv_cells_equal(info->group, group);
+    info->matches_by_name |= start_group || !covey_csv_cells_equal(info->group, group);
     if (start_group)
         start_group->is_named = true;
     if (pass->tick != info->tick)
@@ -452,12 +452,12 @@ static bool scan_file(file_info *info)
 {
     pass pass = {info->from, covey_csv_detect_notation(info->from),
                  .frame_column = info->frame_column};
-    bool could_be_coveys = info->frame_column == TICK && info->id_column == ID;
+    bool may_be_trajectory = info->frame_column == TICK && info->id_column == ID;
     truncation truncation = {0};
     covey_csv_cell first_id = {0};
     bool is_one_boid = info->id_column != NO_COLUMN;
     for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
-        if (could_be_coveys)
+        if (may_be_trajectory)
             truncation_add_row(&truncation, row, pass.tick, pass.cells);
         if (is_one_boid) {
             first_id = first_id.text ? first_id : pass.cells[info->id_column];
@@ -483,7 +483,7 @@ static bool scan_file(file_info *info)
 static bool check_named(const file_info *info, const start_group *start_group)
 {
     bool is_trajectory = info->frame_column != NO_COLUMN;
-    if (!info->goes_by_name || start_group->is_named || info->is_xyz ||
+    if (!info->matches_by_name || start_group->is_named || info->is_xyz ||
         (is_trajectory && !info->unclaimed.text))
         return true;
     covey_csv_cell other = info->unclaimed.text ? info->unclaimed : info->group;
@@ -501,11 +501,13 @@ static bool read_mass(pass *pass, double *mass)
     covey_reader *reader = pass->csv.reader;
     if (has(&pass->csv, MASS))
         return read_cell(pass, MASS, mass) &&
-               (*mass > 0 || COVEY_REFUSE(reader, mark_of(pass, MASS), "a mass must be above 0"));
+               (*mass > 0 ||
+                COVEY_REFUSE(reader, cell_location(pass, MASS), "a mass must be above 0"));
     *mass = covey_element_mass(pass->cells[SPECIES]);
-    return *mass > 0 || COVEY_REFUSE(reader, mark_of(pass, has(&pass->csv, SPECIES) ? SPECIES : PX),
-                                     "momenta need a mass; add the property masses:R:1, or make "
-                                     "the species a chemical element");
+    return *mass > 0 ||
+           COVEY_REFUSE(reader, cell_location(pass, has(&pass->csv, SPECIES) ? SPECIES : PX),
+                        "momenta need a mass; add the property masses:R:1, or make "
+                        "the species a chemical element");
 }
 
 /* ASE (the Atomic Simulation Environment) stores velocities as momenta, and does not update `velo`
@@ -527,7 +529,7 @@ static bool read_momenta(pass *pass, double numbers[])
             numbers[column] = velocity;
         if (fabs(numbers[column] - velocity) >
             RELATIVE_TOLERANCE * fabs(numbers[column]) + ABSOLUTE_TOLERANCE * (1 + 1 / mass))
-            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
+            return COVEY_REFUSE(pass->csv.reader, cell_location(pass, column),
                                 "velo gives %s as %.8g, but momenta give %.8g; remove the stale "
                                 "one, as del atoms.arrays['velo'] does in ASE",
                                 columns[column].name, numbers[column], velocity);
@@ -555,12 +557,12 @@ static bool read_motion(pass *pass, const covey_scenario *scenario, double numbe
         return false;
     for (int column = Z; column <= VZ; column++) {
         if (is_3d && !has(&pass->csv, origin_of(pass, column)))
-            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
+            return COVEY_REFUSE(pass->csv.reader, cell_location(pass, X),
                                 "this file has no column %s, but world.size makes this a 3-D "
                                 "world; add z and vz, or give size two numbers",
                                 columns[column].name);
         if (!is_3d && numbers[column] != 0)
-            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, column)),
+            return COVEY_REFUSE(pass->csv.reader, cell_location(pass, origin_of(pass, column)),
                                 "a %s other than 0 needs a 3-D world; give world.size three "
                                 "numbers, or remove the column",
                                 columns[column].name);
@@ -574,13 +576,13 @@ static bool check_on_open_ground(pass *pass, const covey_scenario *scenario, dou
     const double point[] = {covey_space_snap(space, x), covey_space_snap(space, y), 0, 0};
     for (int axis = 0; axis < COVEY_AXES; axis++)
         if (!(point[axis] >= 0 && point[axis] < space->size[axis]))
-            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X + axis),
+            return COVEY_REFUSE(pass->csv.reader, cell_location(pass, X + axis),
                                 "this boid is outside the map: %s is %.12g, but must be at least 0 "
                                 "and below %.12g",
                                 columns[X + axis].name, axis ? y : x, scenario->size[axis]);
     covey_rectangle cell = covey_cells_under(scenario, point);
     return covey_map_is_open(scenario->map, (int32_t)cell.x, (int32_t)cell.y) ||
-           COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
+           COVEY_REFUSE(pass->csv.reader, cell_location(pass, X),
                         "this boid starts in a wall, at cell (%u, %u); move it to open ground",
                         cell.x, cell.y);
 }
@@ -594,7 +596,7 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
     for (int axis = 0; axis < scenario->space.axes; axis++) {
         int column = axis < COVEY_AXES ? X + axis : Z;
         if (!covey_may_start_at(scenario, axis, numbers[column]))
-            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
+            return COVEY_REFUSE(pass->csv.reader, cell_location(pass, column),
                                 "%s is %.12g, but the world runs %s; move the boid, or change "
                                 "world.size",
                                 columns[column].name, numbers[column],
@@ -604,7 +606,7 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
     double limit = covey_speed_limit(scenario, scenario->timing.dt);
     if (sqrt(numbers[VX] * numbers[VX] + numbers[VY] * numbers[VY] + numbers[VZ] * numbers[VZ]) >
         limit * (1 + 0x1p-20))
-        return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, VX)),
+        return COVEY_REFUSE(pass->csv.reader, cell_location(pass, origin_of(pass, VX)),
                             "this boid is too fast; with this world.size and dt, keep its speed "
                             "within %g",
                             limit);
@@ -622,9 +624,9 @@ static bool allocate_boids(covey_reader *reader, const covey_scenario *scenario,
             return false;
         size_t own = start_group->tick == info->tick ? start_group->rows : 0;
         start_group->group->count = 0;
-        start_group->group->boids =
-            covey_allocate_zeroed(&reader->arena->allocator, info->goes_by_name ? own : info->rows,
-                                  covey_boid_size(&scenario->space));
+        start_group->group->boids = covey_allocate_zeroed(&reader->arena->allocator,
+                                                          info->matches_by_name ? own : info->rows,
+                                                          covey_boid_size(&scenario->space));
         if (!start_group->group->boids)
             return covey_reader_out_of_memory(reader);
     }
@@ -636,13 +638,13 @@ static bool read_boids(const covey_scenario *scenario, file_info *info, covey_ha
     pass pass = {info->from, info->notation, .frame_column = info->frame_column};
     while (next_row(&pass)) {
         const start_group *start_group =
-            info->goes_by_name ? start_group_of(info, pass.cells[GROUP]) : info->start_groups;
+            info->matches_by_name ? start_group_of(info, pass.cells[GROUP]) : info->start_groups;
         if (pass.tick != info->tick || !start_group)
             continue;
         covey_boid3 boid;
         if (!check_id(info, &pass, ids) || !read_boid(&pass, scenario, &boid))
             return false;
-        for (size_t left = info->goes_by_name ? 1 : info->start_group_count; left;
+        for (size_t left = info->matches_by_name ? 1 : info->start_group_count; left;
              left--, start_group++) {
             boid.group = start_group->number;
             covey_boid_put(&scenario->space, start_group->group->boids,

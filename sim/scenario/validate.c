@@ -71,7 +71,7 @@ static const covey_node *overridden(const covey_node *node)
     return item;
 }
 
-const covey_node *covey_likelier_mistake(const covey_node *first, const covey_node *second)
+const covey_node *covey_node_to_blame(const covey_node *first, const covey_node *second)
 {
     const covey_node *suspects[] = {overridden(first), overridden(second), first, second};
     for (size_t i = 0; i < COVEY_COUNT(suspects); i++)
@@ -83,8 +83,8 @@ const covey_node *covey_likelier_mistake(const covey_node *first, const covey_no
 static covey_location error_location(const check *check, const covey_node *first,
                                      const covey_node *second)
 {
-    const covey_node *culprit = check->cause ? covey_likelier_mistake(check->cause, NULL)
-                                             : covey_likelier_mistake(first, second);
+    const covey_node *culprit =
+        check->cause ? covey_node_to_blame(check->cause, NULL) : covey_node_to_blame(first, second);
     return culprit ? culprit->location : check->group->node->key_location;
 }
 

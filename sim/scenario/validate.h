@@ -16,7 +16,7 @@ bool covey_check_population(covey_reader *reader, const covey_scenario *scenario
 
 /* Returns whichever of two conflicting values is likelier to be the mistake: one that an override
  * set, or else the first. Either may be NULL, which stands for a default. */
-const covey_node *covey_likelier_mistake(const covey_node *first, const covey_node *second);
+const covey_node *covey_node_to_blame(const covey_node *first, const covey_node *second);
 
 /* Returns whether a boid may start at this coordinate. The far edge is allowed, since it wraps to
  * the near one. */

@@ -59,7 +59,7 @@ static bool read_cells(covey_reader *reader, covey_binding binding, const covey_
     covey_rectangle *cells = covey_binding_field(binding);
     const covey_map *map = binding.scenario->map;
     return read_rectangle(reader, binding.key, node, cells) &&
-           check_on_map(reader, binding.key->name, covey_likelier_mistake(node, NULL)->location,
+           check_on_map(reader, binding.key->name, covey_node_to_blame(node, NULL)->location,
                         *cells, (const uint32_t[]){map->width, map->height});
 }
 
@@ -124,7 +124,7 @@ static bool is_near(double size, double wanted)
 static covey_location size_location(const covey_node *world)
 {
     const covey_node *culprit =
-        covey_likelier_mistake(covey_given(world, "size"), covey_given(world, "cell_size"));
+        covey_node_to_blame(covey_given(world, "size"), covey_given(world, "cell_size"));
     return (culprit ? culprit : world)->location;
 }
 
@@ -203,7 +203,7 @@ static bool check_walls(covey_reader *reader, const covey_node *world,
     uint64_t cells = 0;
     for (size_t i = 0; item && scenario->walls && i < scenario->wall_count;
          i++, item = item->next) {
-        const covey_node *culprit = covey_likelier_mistake(item, covey_given(world, "size"));
+        const covey_node *culprit = covey_node_to_blame(item, covey_given(world, "size"));
         if (!check_on_map(reader, "this wall", culprit->location, scenario->walls[i], sides))
             return false;
         cells += (uint64_t)scenario->walls[i].width * scenario->walls[i].height;

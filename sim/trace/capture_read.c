@@ -61,7 +61,7 @@ static covey_status read_names(legend *legend, covey_cursor list)
         uint64_t nature = covey_cursor_get(&list, 1);
         const char *name = NULL;
         covey_id id;
-        status = copy_name(legend, covey_mcap_take_list(&list), &name);
+        status = copy_name(legend, covey_mcap_take_prefixed(&list), &name);
         if (status != COVEY_OK)
             break;
         covey_behaviour behaviour = {sizeof behaviour, .name = name};
@@ -81,7 +81,7 @@ static covey_status read_names(legend *legend, covey_cursor list)
 static covey_status read_field(legend *legend, covey_cursor *in, covey_layout *type,
                                covey_field *field)
 {
-    covey_status status = copy_name(legend, covey_mcap_take_list(in), &field->name);
+    covey_status status = copy_name(legend, covey_mcap_take_prefixed(in), &field->name);
     field->type = (covey_field_type)covey_cursor_get(in, 1);
     field->size = (uint32_t)covey_cursor_get(in, 4);
     field->offset = type->size;
@@ -95,7 +95,7 @@ static covey_status read_field(legend *legend, covey_cursor *in, covey_layout *t
 
 static covey_status read_type(legend *legend, covey_cursor *in, covey_layout *type)
 {
-    covey_status status = copy_name(legend, covey_mcap_take_list(in), &type->name);
+    covey_status status = copy_name(legend, covey_mcap_take_prefixed(in), &type->name);
     type->field_count = (uint32_t)covey_cursor_get(in, 4);
     if (type->field_count > in->left / MIN_FIELD_SIZE)
         return COVEY_ERROR_INPUT;
@@ -140,7 +140,7 @@ static covey_status read_legend(legend *legend, covey_cursor source)
     if (status == COVEY_OK)
         legend->source = (covey_cursor){memcpy(copy, source.at, source.left), .left = source.left};
     for (int list = 0; status == COVEY_OK && list < 2; list++)
-        status = read_names(legend, covey_mcap_take_list(&source));
+        status = read_names(legend, covey_mcap_take_prefixed(&source));
     if (status == COVEY_OK)
         status = read_types(legend, &source);
     if (status == COVEY_OK && (source.left || source.failed))
@@ -199,7 +199,7 @@ static covey_status take_words(legend *legend, covey_cursor *in, covey_blob *blo
 /* Reads the description of a blob, and makes a blob that matches it. */
 static covey_status take_blob(legend *legend, covey_cursor *in, covey_blob *blob)
 {
-    covey_cursor name = covey_mcap_take_list(in);
+    covey_cursor name = covey_mcap_take_prefixed(in);
     *blob = 0;
     if (!name.left)
         return COVEY_OK;

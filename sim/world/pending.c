@@ -169,7 +169,7 @@ const covey_map *covey_pending_map(covey_world *world)
         return NULL;
     if (!pending->map)
         covey_keeper_preview(covey_runtime_state(world->runtime, keeper), blobs, &edits);
-    size_t place = pending->map_place;
+    size_t place = pending->map_outbox_offset;
     for (covey_message message; covey_runtime_outbox(world->runtime, &place, &message);)
         if (message.to == keeper && message.type == &covey_edit_type)
             (void)covey_map_edits_add_checked(&edits, message.data, blobs);
@@ -178,6 +178,6 @@ const covey_map *covey_pending_map(covey_world *world)
         return NULL;
     const covey_map *latest = edited ? edited : covey_map_retain(edits.base);
     covey_map_release(pending->map, &world->allocator);
-    pending->map_place = place;
+    pending->map_outbox_offset = place;
     return pending->map = latest;
 }

@@ -28,7 +28,7 @@ typedef struct covey_pending {
     size_t boids_gone;
     bool redirected[COVEY_MAX_GROUPS];
     /* Edits are applied only when the map is wanted, so they have their own place in the outbox. */
-    size_t map_place;
+    size_t map_outbox_offset;
     const covey_map *map; /* a counted reference, or NULL until the map is wanted */
 } covey_pending;
 

@@ -121,17 +121,17 @@ static exit_status report_shared_file(const output *first, const output *second)
 
 /* Checks all the outputs before any is opened, and sets `is_standard`. */
 static exit_status check_destinations(output *outputs, size_t count, input_files inputs,
-                                      const char *standard_user)
+                                      const char *stdout_option)
 {
     for (size_t i = 0; i < count; i++) {
         output *output = &outputs[i];
         output->is_standard =
             is_dash(output->path) || is_same_file(output->path, STDOUT_FILENO, "-", STDOUT_FILENO);
-        if (output->is_standard && standard_user)
+        if (output->is_standard && stdout_option)
             return report_error(STATUS_BAD_INPUT,
                                 "%s and %s would both write to standard output; give %s a file",
-                                standard_user, output->option, output->option);
-        standard_user = output->is_standard ? output->option : standard_user;
+                                stdout_option, output->option, output->option);
+        stdout_option = output->is_standard ? output->option : stdout_option;
         if (check_name(output) != STATUS_DONE || would_overwrite_an_input(output, inputs))
             return STATUS_BAD_INPUT;
         for (size_t j = 0; j < i; j++)
@@ -175,9 +175,9 @@ static exit_status open_one(output *output)
     if (!output->buffer || (is_gzipped(output->path) && !start_gzip(output)))
         return report_unwritable(output, "out of memory");
     covey_error error;
-    if (!output->is_standard &&
-        covey_draft_open(&output->draft, output->path, output->is_whole ? COVEY_DRAFT_WHOLE : 0,
-                         NULL, &error) != COVEY_OK)
+    if (!output->is_standard && covey_draft_open(&output->draft, output->path,
+                                                 output->must_be_complete ? COVEY_DRAFT_WHOLE : 0,
+                                                 NULL, &error) != COVEY_OK)
         return is_interrupted()
                    ? report_error(STATUS_INTERRUPTED, "interrupted while opening %s", output->path)
                    : report_unwritable(output, error.message);
@@ -186,9 +186,9 @@ static exit_status open_one(output *output)
 }
 
 exit_status outputs_open(output *outputs, size_t count, input_files inputs,
-                         const char *standard_user)
+                         const char *stdout_option)
 {
-    exit_status status = check_destinations(outputs, count, inputs, standard_user);
+    exit_status status = check_destinations(outputs, count, inputs, stdout_option);
     signals_defer();
     for (size_t i = 0; i < count && status == STATUS_DONE; i++)
         if ((status = check_distinct_from_open(outputs, i)) == STATUS_DONE)
@@ -351,7 +351,7 @@ static exit_status flush_to_end(output *output)
 static bool is_worthless(const output *output)
 {
     struct stat file;
-    return (output->is_whole && output->failure) ||
+    return (output->must_be_complete && output->failure) ||
            (fstat(output->descriptor, &file) == 0 && file.st_size == 0);
 }
 

@@ -9,9 +9,9 @@
 typedef struct output {
     const char *option; /* the option that asked for the file, such as "--metrics" */
     const char *path;
-    bool is_whole;      /* an incomplete file is of no use, as with a picture */
-    bool is_standard;   /* it is standard output, whether named "-" or otherwise */
-    covey_draft *draft; /* NULL for standard output */
+    bool must_be_complete; /* an incomplete file is of no use, as with a picture */
+    bool is_standard;      /* it is standard output, whether named "-" or otherwise */
+    covey_draft *draft;    /* NULL for standard output */
     int descriptor;
     int failure; /* the errno of the first write that failed, after which none is tried */
     char *buffer;
@@ -32,10 +32,10 @@ typedef struct input_files {
 /* ---- Opening and closing ---- */
 
 /* Opens all of the outputs, or leaves every file as it was. It refuses an output that is also an
- * input or another output. `standard_user` names an option that needs standard output for itself,
+ * input or another output. `stdout_option` names an option that needs standard output for itself,
  * or is NULL. This calls signals_defer(). */
 exit_status outputs_open(output *outputs, size_t count, input_files inputs,
-                         const char *standard_user);
+                         const char *stdout_option);
 
 /* Closes the outputs. They replace earlier files only if all were written and `work`, the command's
  * status so far, is STATUS_DONE. Returns `work`, except that a failure to write turns STATUS_DONE

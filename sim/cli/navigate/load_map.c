@@ -89,7 +89,7 @@ exit_status map_job_open_output(map_job *job, const char *header)
     if (!job->out.path)
         return STATUS_DONE;
     const args *args = job->args;
-    job->out.is_whole = !header;
+    job->out.must_be_complete = !header;
     exit_status status =
         outputs_open(&job->out, 1, (input_files){args, .paths = job->chart->inputs},
                      args->json ? "--json" : NULL);

@@ -290,7 +290,7 @@ const double *vector_in(argument argument, double *vector)
     return vector;
 }
 
-static uint32_t cells_in(argument list, size_t index)
+static uint32_t coordinate_in(argument list, size_t index)
 {
     return (uint32_t)whole_in(item_of(list, index), 0, COVEY_MAX_MAP_SIDE, 0);
 }
@@ -298,17 +298,17 @@ static uint32_t cells_in(argument list, size_t index)
 void cell_in(argument argument, uint32_t *x, uint32_t *y)
 {
     is_list_like(argument, 2, "a cell's [column, row]");
-    *x = cells_in(argument, 0);
-    *y = cells_in(argument, 1);
+    *x = coordinate_in(argument, 0);
+    *y = coordinate_in(argument, 1);
 }
 
 covey_rectangle rectangle_in(argument argument)
 {
     is_list_like(argument, 4, "[column, row, width, height]");
-    covey_rectangle area = {.x = cells_in(argument, 0)};
-    area.y = cells_in(argument, 1);
-    area.width = cells_in(argument, 2);
-    area.height = cells_in(argument, 3);
+    covey_rectangle area = {.x = coordinate_in(argument, 0)};
+    area.y = coordinate_in(argument, 1);
+    area.width = coordinate_in(argument, 2);
+    area.height = coordinate_in(argument, 3);
     return area;
 }
 

@@ -37,7 +37,7 @@ static uint64_t hex_at(const char *text, int digits)
     return word;
 }
 
-static uint64_t check_of(const char *text, size_t length)
+static uint64_t checksum_of(const char *text, size_t length)
 {
     return crc32_z(0, (const unsigned char *)text, length);
 }
@@ -110,7 +110,7 @@ static bool read_line(checkpoint *checkpoint, const char *text, size_t length)
     if (length <= CHECK_DIGITS)
         return true;
     length -= CHECK_DIGITS;
-    if (hex_at(text + length, CHECK_DIGITS) != check_of(text, length))
+    if (hex_at(text + length, CHECK_DIGITS) != checksum_of(text, length))
         return true;
     if (text[0] == '{')
         read_plan(checkpoint, text, length);
@@ -227,7 +227,7 @@ static void put(checkpoint *checkpoint, const char *text, size_t size)
 static void put_line(checkpoint *checkpoint, char *line, size_t length)
 {
     if (line) {
-        *put_hex(line + length, check_of(line, length), CHECK_DIGITS) = '\n';
+        *put_hex(line + length, checksum_of(line, length), CHECK_DIGITS) = '\n';
         put(checkpoint, line, length + CHECK_DIGITS + 1);
     } else {
         checkpoint->failure = ENOMEM;

@@ -20,12 +20,12 @@
 enum {
     TAG_SCENARIO,
     TAG_PLAN,
-    TAG_DISMISSED,
+    TAG_CANCEL,
     TAG_RUN,
     TAG_ASK,
     TAG_ROW,
     TAG_FAILURE,
-    TAG_GONE
+    TAG_DONE
 };
 
 /* ---- Joining ---- */
@@ -136,7 +136,7 @@ void cluster_leave(cluster *cluster)
         return;
     for (int rank = 1; cluster->rank == 0 && !cluster->has_sent_plan && rank < cluster->ranks;
          rank++)
-        cluster->mpi->send((rank_message){.rank = rank, .tag = TAG_DISMISSED});
+        cluster->mpi->send((rank_message){.rank = rank, .tag = TAG_CANCEL});
     cluster->mpi->leave();
 }
 
@@ -188,7 +188,7 @@ void cluster_serve(cluster *cluster, const plan *plan, run_source source)
             cluster->mpi->send((rank_message){received.rank, TAG_RUN, &(uint64_t){run},
                                               has_run ? sizeof(uint64_t) : 0});
         }
-        cluster->working -= received.tag == TAG_GONE;
+        cluster->working -= received.tag == TAG_DONE;
         take_result(received, plan, source);
     }
 }
@@ -242,7 +242,7 @@ static void send_result(void *self, size_t run, row *row, const char *failure)
     free(row);
 }
 
-static exit_status work_to_plan(remote *remote, size_t worker_count)
+static exit_status receive_plan_and_work(remote *remote, size_t worker_count)
 {
     rank_message plan = await_message(remote->mpi);
     bool is_valid = plan_adopt(&remote->setup.plan, json_loadb(plan.data, plan.size, 0, NULL));
@@ -268,9 +268,9 @@ exit_status cluster_work(cluster *cluster, const args *args, size_t worker_count
         remote remote = {cluster->mpi,
                          COVEY_MUTEX_INIT,
                          {.args = args, .scenario = {.bytes = first.data, .size = first.size}}};
-        status = work_to_plan(&remote, worker_count);
+        status = receive_plan_and_work(&remote, worker_count);
         plan_clear(&remote.setup.plan);
-        cluster->mpi->send((rank_message){.tag = TAG_GONE});
+        cluster->mpi->send((rank_message){.tag = TAG_DONE});
     }
     free(first.data);
     return status;

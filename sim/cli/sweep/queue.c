@@ -272,7 +272,7 @@ static int compare_hashes(const void *first, const void *second)
 
 /* Returns whether there is an earlier table, and each of its rows has the hash of a run in the
  * queue. */
-static bool has_earlier_rows(const run_queue *queue)
+static bool includes_earlier_rows(const run_queue *queue)
 {
     covey_cases *earlier = NULL;
     if (!covey_draft_has_earlier(queue->outputs[0].draft) ||
@@ -306,8 +306,8 @@ static exit_status table_status(const run_queue *queue)
     if (counts->finished == counts->runs)
         return STATUS_DONE;
     bool is_cut_short = runs_left(*counts) > 0 && is_interrupted();
-    return !is_cut_short && counts->reused > 0 && has_earlier_rows(queue) ? STATUS_DONE
-                                                                          : STATUS_FAILED;
+    return !is_cut_short && counts->reused > 0 && includes_earlier_rows(queue) ? STATUS_DONE
+                                                                               : STATUS_FAILED;
 }
 
 exit_status run_queue_close(run_queue *queue, exit_status work)

@@ -17,7 +17,7 @@
 #define FNV_PRIME 0x100000001b3
 /* The fingerprints in stored checkpoints include this, so it must not change with the version.
  * covey_world_fingerprint tells apart the versions that give different results. */
-#define PROGRAM_SALT "0.1.0"
+#define PLUGIN_HASH_SALT "0.1.0"
 
 /* ---- Reading files ---- */
 
@@ -76,7 +76,8 @@ static uint64_t fnv_hash(uint64_t hash, const unsigned char *bytes, size_t size)
 
 exit_status setup_read_plugins(setup *setup)
 {
-    setup->program = fnv_hash(FNV_START, (const unsigned char *)PROGRAM_SALT, strlen(PROGRAM_SALT));
+    setup->program =
+        fnv_hash(FNV_START, (const unsigned char *)PLUGIN_HASH_SALT, strlen(PLUGIN_HASH_SALT));
     exit_status status = STATUS_DONE;
     const string_list *plugins = &setup->args->plugins;
     for (size_t i = 0; i < plugins->count && status == STATUS_DONE; i++) {

@@ -326,7 +326,7 @@ static exit_status search_mail(difference *found, const args *args, const covey_
                                uint64_t tick)
 {
     uint64_t last = trace_tick_range(trace).until;
-    mail_reader readers[] = {{args, .trace = trace}, {args, trace, .is_this_build = true}};
+    mail_reader readers[] = {{args, .trace = trace}, {args, trace, .always_replays = true}};
     if (!has_usable_capture(trace))
         return STATUS_DONE;
     return compare_mail(

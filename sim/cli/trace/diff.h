@@ -32,7 +32,7 @@ exit_status compare_states(difference *found, covey_runtime *const runtimes[2]);
 typedef struct mail_reader {
     const args *args;
     const covey_trace *trace;
-    bool is_this_build;       /* always replay, and go on even where the trace differs */
+    bool always_replays;      /* always replay, and go on even where the trace differs */
     covey_capture *capture;   /* set if the mail is read from the file */
     const covey_mail *unread; /* the capture's next batch */
     covey_world *world;       /* set if the ticks are run again */

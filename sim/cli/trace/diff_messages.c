@@ -57,7 +57,7 @@ static bool open_source(mail_reader *self, tick_range ticks)
     covey_tap_options options = {sizeof options, on_mail, .user = self};
     covey_tap *tap;
     covey_error *error = &self->error;
-    if (!self->is_this_build && has_usable_capture(self->trace))
+    if (!self->always_replays && has_usable_capture(self->trace))
         return covey_capture_open(&self->capture, self->trace, ticks.from, ticks.until, error) ==
                    COVEY_OK &&
                covey_capture_next(self->capture, &self->unread, error) == COVEY_OK;
@@ -87,7 +87,7 @@ static bool read_tick(mail_reader *self, uint64_t tick)
     if (self->world && covey_world_tick(self->world) != tick)
         return false;
     return status == COVEY_OK || status == COVEY_ERROR_ACTOR ||
-           (status == COVEY_ERROR_DIFFERENCE && self->is_this_build);
+           (status == COVEY_ERROR_DIFFERENCE && self->always_replays);
 }
 
 static void close_source(mail_reader *self)

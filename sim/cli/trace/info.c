@@ -196,7 +196,7 @@ static exit_status print_recovery(const args *args, const covey_trace_facts *fac
 
 static exit_status recover(const args *args, const covey_trace *trace)
 {
-    output out = {.option = "--out", .path = args->out, .is_whole = true};
+    output out = {.option = "--out", .path = args->out, .must_be_complete = true};
     exit_status status =
         outputs_open(&out, 1, (input_files){.args = args}, args->json ? "--json" : NULL);
     if (status != STATUS_DONE)

@@ -121,11 +121,11 @@ void write_message_members(covey_json *json, covey_runtime *names, const covey_m
 
 /* ---- JSON Lines ---- */
 
-exit_status json_lines_open(output *file, const args *args, bool is_whole)
+exit_status json_lines_open(output *file, const args *args, bool must_be_complete)
 {
     *file = (output){.option = args->out ? "--out" : "JSON",
                      .path = args->out ? args->out : "-",
-                     .is_whole = is_whole};
+                     .must_be_complete = must_be_complete};
     return outputs_open(file, 1, (input_files){.args = args}, NULL);
 }
 

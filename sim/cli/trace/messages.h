@@ -51,8 +51,8 @@ void write_message_members(covey_json *json, covey_runtime *names, const covey_m
 
 /* ---- JSON Lines ---- */
 
-/* Opens --out, or standard output if that was not given. `is_whole` is as in `output`. */
-exit_status json_lines_open(output *file, const args *args, bool is_whole);
+/* Opens --out, or standard output if that was not given. `must_be_complete` is as in `output`. */
+exit_status json_lines_open(output *file, const args *args, bool must_be_complete);
 
 /* Writes what `json` holds as one line, which may be of any length, and empties it. */
 void json_lines_write(output *file, covey_json *json);

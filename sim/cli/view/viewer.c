@@ -60,7 +60,7 @@ static exit_status open_trace(viewer *viewer)
 static exit_status open_output(viewer *viewer)
 {
     const args *args = viewer->args;
-    viewer->out = (output){.option = "--out", .path = args->out, .is_whole = true};
+    viewer->out = (output){.option = "--out", .path = args->out, .must_be_complete = true};
     exit_status status =
         outputs_open(&viewer->out, 1, (input_files){args, .world = viewer->world}, NULL);
     viewer->is_open = status == STATUS_DONE;

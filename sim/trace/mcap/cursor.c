@@ -26,7 +26,7 @@ covey_status covey_mcap_read_chunk_head(const covey_mcap_reader *reader, uint64_
     head->chunk.last_time = covey_cursor_get(&fields, 8);
     head->chunk.size = covey_cursor_get(&fields, 8);
     head->crc = (uint32_t)covey_cursor_get(&fields, 4);
-    covey_cursor compression = covey_mcap_take_list(&fields);
+    covey_cursor compression = covey_mcap_take_prefixed(&fields);
     head->packed_size = covey_cursor_get(&fields, 8);
     head->packed_offset = offset + size - fields.left;
     head->compressed = compression.left > 0;

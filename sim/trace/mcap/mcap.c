@@ -36,7 +36,7 @@ void covey_mcap_end(covey_buffer *buffer, covey_mcap_length length, uint64_t bey
                    buffer->size - length.at - length.width + beyond);
 }
 
-covey_cursor covey_mcap_take_list(covey_cursor *cursor)
+covey_cursor covey_mcap_take_prefixed(covey_cursor *cursor)
 {
     return covey_cursor_take(cursor, covey_cursor_get(cursor, 4));
 }

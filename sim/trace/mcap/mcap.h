@@ -101,7 +101,7 @@ void covey_mcap_end(covey_buffer *buffer, covey_mcap_length length, uint64_t bey
 /* ---- Reading fields ---- */
 
 /* Takes a string, an array or a map, each of which is a four-byte length and that many bytes. */
-covey_cursor covey_mcap_take_list(covey_cursor *cursor);
+covey_cursor covey_mcap_take_prefixed(covey_cursor *cursor);
 covey_cursor covey_mcap_take_record(covey_cursor *cursor, unsigned *opcode);
 
 /* ---- Compression ---- */

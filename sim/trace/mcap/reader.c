@@ -82,7 +82,7 @@ static const char *copy_bytes(record_parser *parser, covey_cursor bytes)
 
 static const char *copy_string(record_parser *parser)
 {
-    return copy_bytes(parser, covey_mcap_take_list(&parser->fields));
+    return copy_bytes(parser, covey_mcap_take_prefixed(&parser->fields));
 }
 
 static covey_status damaged(const record_parser *parser, const char *what)
@@ -117,7 +117,7 @@ static covey_status parse_schema(record_parser *parser)
     uint64_t id = covey_cursor_get(&parser->fields, 2);
     covey_mcap_schema schema = {.name = copy_string(parser)};
     schema.encoding = copy_string(parser);
-    covey_cursor definition = covey_mcap_take_list(&parser->fields);
+    covey_cursor definition = covey_mcap_take_prefixed(&parser->fields);
     schema.definition = (covey_mcap_bytes){copy_bytes(parser, definition), definition.left};
     if (parser_status(parser) || check_id(parser, id, 1))
         return parser->reader->error.status;
@@ -132,7 +132,7 @@ static covey_status parse_channel(record_parser *parser)
     covey_mcap_channel channel = {.schema = (uint16_t)covey_cursor_get(&parser->fields, 2)};
     channel.topic = copy_string(parser);
     channel.encoding = copy_string(parser);
-    covey_mcap_take_list(&parser->fields); /* its metadata */
+    covey_mcap_take_prefixed(&parser->fields); /* its metadata */
     if (parser_status(parser) || check_id(parser, id, 1) || check_id(parser, channel.schema, 0))
         return parser->reader->error.status;
     if (contents->channels[id].topic && strcmp(contents->channels[id].topic, channel.topic) != 0)
@@ -148,8 +148,8 @@ static covey_status skip_record(record_parser *parser, unsigned opcode)
     covey_cursor *fields = &parser->fields;
     bool is_attachment = opcode == MCAP_ATTACHMENT;
     covey_cursor_take(fields, is_attachment ? 16 : 0); /* two times */
-    covey_mcap_take_list(fields);                      /* the name */
-    covey_mcap_take_list(fields); /* the media type, or the pairs of metadata */
+    covey_mcap_take_prefixed(fields);                  /* the name */
+    covey_mcap_take_prefixed(fields); /* the media type, or the pairs of metadata */
     if (is_attachment) {
         covey_cursor_take(fields, covey_cursor_get(fields, 8)); /* the contents */
         covey_cursor_take(fields, 4);                           /* their checksum */
@@ -226,10 +226,10 @@ static covey_status take_chunk_index(summary *summary, covey_cursor index)
     chunk.last_time = covey_cursor_get(&index, 8);
     chunk.offset = covey_cursor_get(&index, 8);
     chunk.length = covey_cursor_get(&index, 8);
-    covey_cursor offsets = covey_mcap_take_list(&index);
-    covey_cursor_get(&index, 8);  /* the length of its message indexes */
-    covey_mcap_take_list(&index); /* its compression */
-    covey_cursor_get(&index, 8);  /* its size when compressed */
+    covey_cursor offsets = covey_mcap_take_prefixed(&index);
+    covey_cursor_get(&index, 8);      /* the length of its message indexes */
+    covey_mcap_take_prefixed(&index); /* its compression */
+    covey_cursor_get(&index, 8);      /* its size when compressed */
     chunk.size = covey_cursor_get(&index, 8);
     if (index.failed)
         return summary_is_damaged(summary, "a chunk's index is cut short");
@@ -251,7 +251,7 @@ static void take_statistics(covey_mcap_contents *contents, covey_cursor record)
 {
     contents->messages = covey_cursor_get(&record, 8);
     covey_cursor_take(&record, 34); /* counts and times that the indexes give too */
-    for (covey_cursor counts = covey_mcap_take_list(&record); counts.left;) {
+    for (covey_cursor counts = covey_mcap_take_prefixed(&record); counts.left;) {
         uint64_t channel = covey_cursor_get(&counts, 2);
         uint64_t count = covey_cursor_get(&counts, 8);
         if (channel < MCAP_CHANNEL_SLOTS)
@@ -385,7 +385,7 @@ static bool count_by_indexes(scan *scan, covey_mcap_chunk *chunk)
     for (; head.whole && head.opcode == MCAP_MESSAGE_INDEX; head = read_head(scan, end_of(head))) {
         covey_cursor record = load(scan, head);
         uint64_t channel = covey_cursor_get(&record, 2);
-        covey_cursor entries = covey_mcap_take_list(&record);
+        covey_cursor entries = covey_mcap_take_prefixed(&record);
         if (!entries.left || record.left || channel >= MCAP_CHANNEL_SLOTS ||
             !scan->reader->contents.channels[channel].topic || scan->counts[channel])
             return false;

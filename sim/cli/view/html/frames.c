@@ -234,13 +234,13 @@ static void halve_boids(frame_store *store)
 }
 
 /* Returns whether halving the boids would save much. */
-static bool are_boids_the_bulk(const frame_store *store)
+static bool boids_dominate_size(const frame_store *store)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < store->count; i++) {
         sample common = store->frames[i].sample;
         for (size_t boid = 0; boid < store->frames[i].sample.count; boid++)
-            common.count -= common.boids[boid].is_rare;
+            common.count -= common.boids[boid].is_in_small_group;
         bytes += sample_size(&common, false);
     }
     return 4 * bytes > frame_store_size(store, false) && store->boid_every <= UINT32_MAX / 2;
@@ -248,7 +248,7 @@ static bool are_boids_the_bulk(const frame_store *store)
 
 bool frame_store_thin(frame_store *store)
 {
-    if (store->count < MIN_FRAMES_TO_HALVE && are_boids_the_bulk(store))
+    if (store->count < MIN_FRAMES_TO_HALVE && boids_dominate_size(store))
         halve_boids(store);
     else if (store->count > 2)
         halve_frames(store);

@@ -68,9 +68,9 @@ bool sample_init(sample *sample, covey_world *world, const boid_frame *frame, ui
     for (size_t i = 0; sample->boids && all && i < frame->count; i++) {
         sampled_boid boid = {.number = covey_number_of(boids->ids[i]),
                              .group = (uint8_t)boids->groups[i],
-                             .is_rare = members[boids->groups[i] % GROUPS] <= SMALL_GROUP,
+                             .is_in_small_group = members[boids->groups[i] % GROUPS] <= SMALL_GROUP,
                              .age = -1};
-        if (!boid.is_rare && boid.number % every)
+        if (!boid.is_in_small_group && boid.number % every)
             continue;
         position_pair *own = &all[sample->count];
         boid_frame_position(frame, i, own->at[0]);
@@ -91,7 +91,7 @@ void sample_thin(sample *sample, uint32_t every)
 {
     size_t kept = 0;
     for (size_t i = 0; i < sample->count; i++)
-        if (sample->boids[i].is_rare || sample->boids[i].number % every == 0)
+        if (sample->boids[i].is_in_small_group || sample->boids[i].number % every == 0)
             sample->boids[kept++] = sample->boids[i];
     sampled_boid *fewer = realloc(sample->boids, (kept + 1) * sizeof *fewer);
     sample->boids = fewer ? fewer : sample->boids;

@@ -12,7 +12,7 @@
 typedef struct sampled_boid {
     uint32_t number;
     uint8_t group;
-    bool is_rare;                    /* its group is small */
+    bool is_in_small_group;          /* its group is small */
     int32_t age;                     /* its cache entry's age in ticks, or -1 if it has none */
     uint32_t position[3], cached[3]; /* in units of `step` from `origin` */
     float velocity[3];

@@ -165,7 +165,7 @@ exit_status view_sweep(const args *args, const style *style)
         write_page_data(&results, &page);
     else
         page.data.text.failed = true;
-    output out = {.option = "--out", .path = args->out, .is_whole = true};
+    output out = {.option = "--out", .path = args->out, .must_be_complete = true};
     exit_status status = page_size(&page) > style->budget
                              ? report_page_too_large(&page)
                              : outputs_open(&out, 1, (input_files){.args = args}, NULL);
