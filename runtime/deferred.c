@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "runtime/context.h"
-#include "runtime/mutate.h"
+#include "runtime/host_calls.h"
 #include "runtime/observe/tap.h"
 #include "runtime/supervision/exits.h"
 #include "runtime/supervision/monitors.h"

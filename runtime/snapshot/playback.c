@@ -1,7 +1,7 @@
 /* Reads the acts that journal.c wrote, checks them, and performs them again. */
 #include "runtime/snapshot/playback.h"
 
-#include "runtime/mutate.h"
+#include "runtime/host_calls.h"
 #include "runtime/registry.h"
 #include "runtime/snapshot/decoder.h"
 #include "runtime/snapshot/journal.h"

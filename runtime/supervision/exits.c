@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "runtime/deferred.h"
+#include "runtime/host_calls.h"
 #include "runtime/log.h"
-#include "runtime/mutate.h"
 #include "runtime/supervision/monitors.h"
 #include "runtime/supervision/supervisor.h"
 

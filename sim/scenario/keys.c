@@ -15,7 +15,7 @@
 #include "sim/scenario/predation.h"
 #include "sim/scenario/set_event.h"
 #include "sim/scenario/value_types.h"
-#include "sim/scenario/world.h"
+#include "sim/scenario/world_keys.h"
 
 /* clang-format off */
 #define IN_SCENARIO(member) COVEY_KEY_FIELD(covey_scenario, member)

@@ -11,7 +11,7 @@
 #include "sim/scenario/set_event.h"
 #include "sim/scenario/start_file.h"
 #include "sim/scenario/validate.h"
-#include "sim/scenario/world.h"
+#include "sim/scenario/world_keys.h"
 
 static covey_node *read_tree(covey_reader *reader, covey_scenario_source source)
 {

@@ -14,7 +14,7 @@
 #include "sim/io/lines.h"
 #include "sim/io/xyz.h"
 #include "sim/scenario/validate.h"
-#include "sim/scenario/world.h"
+#include "sim/scenario/world_keys.h"
 
 /* How far an XYZ file's `velo` and `momenta` may disagree, since both are rounded. */
 #define RELATIVE_TOLERANCE 1e-5

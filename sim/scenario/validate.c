@@ -6,7 +6,7 @@
 
 #include "actors/models/model.h"
 #include "sim/io/number.h"
-#include "sim/scenario/world.h"
+#include "sim/scenario/world_keys.h"
 
 typedef struct check {
     covey_reader *reader;

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 #include "actors/map/map.h"
-#include "runtime/mutate.h"
+#include "runtime/host_calls.h"
 #include "runtime/network/network.h"
 #include "tests/fuzz/worlds.h"
 

@@ -4,7 +4,7 @@
 #define COVEY_SIM_CLI_NAVIGATE_DRAW_H
 
 #include "runtime/base/os.h"
-#include "sim/cli/navigate/load_map.h"
+#include "sim/cli/navigate/map_job.h"
 
 /* The turns of a flood, in order for each chunk. A turn is one worker's pass over one chunk. */
 typedef struct turn_log {

@@ -7,7 +7,7 @@
 #include "sim/cli/common/signals.h"
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/navigate/draw.h"
-#include "sim/cli/navigate/load_map.h"
+#include "sim/cli/navigate/map_job.h"
 
 /* Flooding a smaller map takes less time than starting a thread. */
 #define MIN_CELLS_TO_SHARE 65536

@@ -3,7 +3,7 @@
 #include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/navigate/draw.h"
-#include "sim/cli/navigate/load_map.h"
+#include "sim/cli/navigate/map_job.h"
 
 #define LINE_WIDTH 80
 

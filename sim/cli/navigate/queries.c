@@ -4,7 +4,7 @@
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/progress.h"
 #include "sim/cli/common/signals.h"
-#include "sim/cli/navigate/load_map.h"
+#include "sim/cli/navigate/map_job.h"
 
 #define MAX_MISMATCHES_SHOWN 10
 

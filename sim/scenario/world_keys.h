@@ -1,7 +1,7 @@
 /* The keys of a scenario's `world`: its map, which comes from a file or starts empty, the walls
  * that are drawn on it, and its gates. */
-#ifndef COVEY_SIM_SCENARIO_WORLD_H
-#define COVEY_SIM_SCENARIO_WORLD_H
+#ifndef COVEY_SIM_SCENARIO_WORLD_KEYS_H
+#define COVEY_SIM_SCENARIO_WORLD_KEYS_H
 
 #include <covey/atlas.h>
 

@@ -1,6 +1,6 @@
 /* Adds and removes actors between rounds, for the host or for a deferred call. */
-#ifndef COVEY_RUNTIME_MUTATE_H
-#define COVEY_RUNTIME_MUTATE_H
+#ifndef COVEY_RUNTIME_HOST_CALLS_H
+#define COVEY_RUNTIME_HOST_CALLS_H
 
 #include "runtime/runtime.h"
 

@@ -1,7 +1,7 @@
 /* The calls that change a runtime between rounds: sending from the host, publishing, spawning, and
  * joining or leaving a group. The host makes them directly, and actors make them through
  * deferred.c. */
-#include "runtime/mutate.h"
+#include "runtime/host_calls.h"
 
 #include "runtime/snapshot/journal.h"
 

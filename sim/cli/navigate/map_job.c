@@ -1,5 +1,5 @@
 /* Loads the map for `covey field` and `covey path`, and handles their output file and timing. */
-#include "sim/cli/navigate/load_map.h"
+#include "sim/cli/navigate/map_job.h"
 
 #include <string.h>
 

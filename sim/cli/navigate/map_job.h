@@ -1,7 +1,7 @@
 /* What `covey field` and `covey path` share: reading the map, timing the work, and writing --out
  * and the summary. */
-#ifndef COVEY_SIM_CLI_NAVIGATE_LOAD_MAP_H
-#define COVEY_SIM_CLI_NAVIGATE_LOAD_MAP_H
+#ifndef COVEY_SIM_CLI_NAVIGATE_MAP_JOB_H
+#define COVEY_SIM_CLI_NAVIGATE_MAP_JOB_H
 
 #include <covey/atlas.h>
 #include <inttypes.h>

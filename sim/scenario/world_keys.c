@@ -1,5 +1,5 @@
 /* Reads the keys of `world`, and builds the map and the space from them. */
-#include "sim/scenario/world.h"
+#include "sim/scenario/world_keys.h"
 
 #include <math.h>
 #include <string.h>
