@@ -140,13 +140,13 @@ static bool check_sightings(covey_context *context, const void *sightings, uint3
                             covey_ids senders, covey_extremes *found)
 {
     const covey_params *params = covey_params_of(context);
-    *found = params->setup.kernel->measure(&params->space, (uint32_t)covey_tick(context), sightings,
-                                           count);
+    *found = params->setup.kernel->find_extremes(&params->space, (uint32_t)covey_tick(context),
+                                                 sightings, count);
     if (!fault_of(*found, params))
         return true;
     for (uint32_t i = 0; i < count; i++) {
         const char *fault =
-            fault_of(params->setup.kernel->measure(
+            fault_of(params->setup.kernel->find_extremes(
                          &params->space, 0, covey_sighting_in(&params->space, sightings, i), 1),
                      params);
         if (fault) {

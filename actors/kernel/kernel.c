@@ -4,7 +4,7 @@
 /* clang-format off */
 #define MODEL(name, NAME, set) {covey_##name##_look_##set, covey_##name##_steer_##set},
 #define KERNEL(set) \
-    {#set, covey_measure_##set, covey_locate_##set, covey_add_up_##set, covey_average_##set, \
+    {#set, covey_find_extremes_##set, covey_locate_##set, covey_add_up_##set, covey_average_##set, \
      covey_find_nearest_##set, covey_brake_##set, {COVEY_EACH_MODEL(MODEL, set)}}
 /* clang-format on */
 

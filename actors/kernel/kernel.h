@@ -246,7 +246,7 @@ typedef void covey_steer(const covey_steer_batch *batch);
     covey_scan_tile covey_##name##_look_##set; \
     covey_steer covey_##name##_steer_##set;
 #define COVEY_DECLARE_KERNEL(set) \
-    covey_find_extremes covey_measure_##set; \
+    covey_find_extremes covey_find_extremes_##set; \
     covey_locate covey_locate_##set; \
     covey_add_up covey_add_up_##set; \
     covey_average covey_average_##set; \
@@ -261,7 +261,7 @@ COVEY_DECLARE_KERNEL(avx512)
 
 typedef struct covey_kernel {
     const char *name;
-    covey_find_extremes *measure;
+    covey_find_extremes *find_extremes;
     covey_locate *locate;
     covey_add_up *add_up;
     covey_average *average;
