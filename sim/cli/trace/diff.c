@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "runtime/base/min_max.h"
 #include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/plugins.h"
@@ -20,6 +21,7 @@
 typedef struct trace_diff {
     const char *names[2];
     covey_trace *traces[2];
+    const covey_trace_facts *facts[2];
     args side_args[2]; /* each has only its own run's plugins */
     tick_range shared; /* the ticks at which both runs have a state */
     bool differs;
@@ -28,11 +30,6 @@ typedef struct trace_diff {
     covey_error replay_errors[2]; /* why a run cannot be replayed to `tick` */
     difference state, message;
 } trace_diff;
-
-static const covey_trace_facts *facts_of(const trace_diff *self, int side)
-{
-    return covey_trace_facts_of(self->traces[side]);
-}
 
 /* ---- One difference ---- */
 
@@ -87,8 +84,7 @@ static exit_status compare_hashes(trace_diff *self)
 {
     uint64_t hashes[2][HASHES_AT_ONCE];
     for (uint64_t from = self->shared.from; !self->differs && from <= self->shared.until;) {
-        uint64_t left = self->shared.until - from + 1;
-        size_t count = left < HASHES_AT_ONCE ? left : HASHES_AT_ONCE;
+        size_t count = covey_min_u64(self->shared.until - from + 1, HASHES_AT_ONCE);
         covey_error error;
         for (int side = 0; side < 2; side++)
             if (covey_trace_hashes(self->traces[side], from, count, hashes[side], &error))
@@ -115,8 +111,8 @@ static void compare_failures(trace_diff *self)
     for (int side = 0; side < 2; side++) {
         if (trace_tick_range(self->traces[side]).until == self->shared.until)
             return;
-        bool ends_here = facts_of(self, side)->last_tick == self->shared.until;
-        failures[side] = ends_here ? facts_of(self, side)->failure : NULL;
+        bool ends_here = self->facts[side]->last_tick == self->shared.until;
+        failures[side] = ends_here ? self->facts[side]->failure : NULL;
     }
     self->differs = !failures[0] || !failures[1] || strcmp(failures[0], failures[1]) != 0;
     self->tick = self->shared.until + 1;
@@ -126,9 +122,9 @@ static void compare_failures(trace_diff *self)
 
 static exit_status find_tick(trace_diff *self)
 {
-    const covey_trace_facts *a = facts_of(self, 0), *b = facts_of(self, 1);
+    const covey_trace_facts *a = self->facts[0], *b = self->facts[1];
     self->shared = (tick_range){a->first_tick > b->first_tick ? a->first_tick : b->first_tick,
-                                a->last_tick < b->last_tick ? a->last_tick : b->last_tick};
+                                covey_min_u64(a->last_tick, b->last_tick)};
     if (self->shared.from > self->shared.until)
         return report_error(STATUS_BAD_INPUT,
                             "%s holds ticks %" PRIu64 " to %" PRIu64 " and %s ticks %" PRIu64
@@ -188,8 +184,7 @@ static exit_status find_message(trace_diff *self)
     bool state_shows_it = self->state.is_found && self->state.tick == self->tick;
     tick_range ticks = {self->tick + (self->tick == self->shared.from), self->tick};
     if (!state_shows_it && self->tick <= self->shared.until)
-        ticks.until = self->shared.until - self->tick > TICKS_OF_MAIL ? self->tick + TICKS_OF_MAIL
-                                                                      : self->shared.until;
+        ticks.until += covey_min_u64(self->shared.until - self->tick, TICKS_OF_MAIL);
     return compare_mail(&self->message, readers, ticks);
 }
 
@@ -197,7 +192,7 @@ static exit_status find_actor(trace_diff *self, const args *args)
 {
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2 && status == STATUS_DONE; side++)
-        status = choose_plugins(args, facts_of(self, side), &self->side_args[side]);
+        status = choose_plugins(args, self->facts[side], &self->side_args[side]);
     if (status == STATUS_DONE)
         status = find_state(self);
     return status == STATUS_DONE ? find_message(self) : status;
@@ -215,7 +210,7 @@ static void print_text(trace_diff *self, const char *settings)
                self->names[1], self->shared.from, self->shared.until);
     (void)fputs(settings, stdout);
     for (int side = 0; side < 2; side++) {
-        uint64_t last = facts_of(self, side)->last_tick;
+        uint64_t last = self->facts[side]->last_tick;
         if (self->failures[side])
             printf("  %s failed: %s\n", self->names[side], self->failures[side]);
         else if (!self->differs && last > self->shared.until)
@@ -231,7 +226,7 @@ static void print_text(trace_diff *self, const char *settings)
         printf("  %s does not replay here: %s\n", self->names[side],
                make_printable(self->replay_errors[side].message));
     }
-    if (!both_replay && (facts_of(self, 0)->plugin_count || facts_of(self, 1)->plugin_count))
+    if (!both_replay && (self->facts[0]->plugin_count || self->facts[1]->plugin_count))
         printf("  to compare tick %" PRIu64 " itself, give each run's build of its plugins, "
                "as in --plugin old.so --plugin new.so\n",
                self->tick);
@@ -254,8 +249,7 @@ static exit_status print_json(trace_diff *self)
     covey_json_whole(&json, "from", self->shared.from);
     covey_json_whole(&json, "until", self->shared.until);
     covey_json_begin_array(&json, "settings");
-    compare_settings(&json, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
-                     true);
+    compare_settings(&json, self->facts, true);
     covey_json_end(&json);
     difference_write(&self->message, &json, "message");
     difference_write(&self->state, &json, "state");
@@ -271,8 +265,7 @@ static exit_status print_json(trace_diff *self)
 static exit_status print_report(trace_diff *self)
 {
     covey_json settings = {0};
-    compare_settings(&settings, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
-                     false);
+    compare_settings(&settings, self->facts, false);
     const char *lines = covey_buffer_text(&settings.text);
     if (lines)
         print_text(self, lines);
@@ -288,8 +281,11 @@ static exit_status perform_trace_diff(const args *args)
                             "trace diff needs two traces, as in 'covey trace diff a.mcap b.mcap'");
     trace_diff self = {.names = {args->files.items[0], args->files.items[1]}};
     exit_status status = STATUS_DONE;
-    for (int side = 0; side < 2 && status == STATUS_DONE; side++)
+    for (int side = 0; side < 2 && status == STATUS_DONE; side++) {
         status = open_trace_file(self.names[side], &self.traces[side]);
+        if (status == STATUS_DONE)
+            self.facts[side] = covey_trace_facts_of(self.traces[side]);
+    }
     if (status == STATUS_DONE)
         status = find_tick(&self);
     if (status == STATUS_DONE && (args->json || !args->quiet)) {
@@ -321,18 +317,6 @@ const command trace_diff_command = {
 /* clang-format on */
 
 /* ---- Explaining a replay that differs from its trace ---- */
-
-static exit_status search_mail(difference *found, const args *args, const covey_trace *trace,
-                               uint64_t tick)
-{
-    uint64_t last = trace_tick_range(trace).until;
-    mail_reader readers[] = {{args, .trace = trace}, {args, trace, .always_replays = true}};
-    if (!has_usable_capture(trace))
-        return STATUS_DONE;
-    return compare_mail(
-        found, readers,
-        (tick_range){tick, last - tick > TICKS_OF_MAIL ? tick + TICKS_OF_MAIL : last});
-}
 
 /* Steps a replay to its end, ignoring differences. Returns false unless it ends at `tick`. */
 static bool step_to(covey_world *world, uint64_t tick, covey_error *error)
@@ -377,7 +361,10 @@ void explain_difference(const args *args, const covey_trace *trace, uint64_t tic
     difference found = {0};
     if (tick < whole.from || tick > whole.until)
         return;
-    exit_status status = search_mail(&found, args, trace, tick);
+    mail_reader readers[] = {{args, .trace = trace}, {args, trace, .always_replays = true}};
+    tick_range ticks = {tick, tick + covey_min_u64(whole.until - tick, TICKS_OF_MAIL)};
+    exit_status status =
+        has_usable_capture(trace) ? compare_mail(&found, readers, ticks) : STATUS_DONE;
     if (status == STATUS_DONE && !found.is_found)
         status = search_snapshot(&found, args, trace, tick);
     if (status != STATUS_DONE) {

@@ -1,9 +1,8 @@
 /* `covey trace dump` prints a trace's messages as JSON Lines. */
-#include "sim/cli/trace/messages.h"
-
 #include "sim/cli/common/command.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/trace/message_source.h"
+#include "sim/cli/trace/messages.h"
 #include "sim/cli/trace/trace.h"
 
 typedef struct dump {
@@ -48,7 +47,7 @@ static bool is_done(message_visitor *visitor)
     return !self->lines_left || self->file.failure || self->json.text.failed || is_interrupted();
 }
 
-static exit_status dump_messages(const args *args, const covey_trace *trace)
+static exit_status dump_messages(const args *args, covey_trace *trace)
 {
     dump self = {{prepare, on_mail, .is_done = is_done},
                  args,
@@ -66,12 +65,7 @@ static exit_status dump_messages(const args *args, const covey_trace *trace)
 
 static exit_status perform_trace_dump(const args *args)
 {
-    covey_trace *trace;
-    exit_status status = open_trace_file(args->trace, &trace);
-    if (status == STATUS_DONE)
-        status = (args->why ? print_causes : dump_messages)(args, trace);
-    covey_trace_close(trace);
-    return status;
+    return with_trace(args, args->why ? print_causes : dump_messages);
 }
 
 /* clang-format off */

@@ -33,23 +33,22 @@ typedef struct slice {
     size_t thread;
 } slice;
 
-/* All the slices. It starts as zeros. */
-typedef struct timeline {
-    slice *slices;
-    size_t count, capacity;
-    covey_json texts; /* JSON values, each followed by a NUL */
-} timeline;
-
-/* ---- Collecting slices ---- */
-
 typedef struct exporter {
     message_visitor visitor;
     const args *args;
     message_filter filter;
     uint64_t messages, limit;
     bool is_truncated; /* a message was left out because of the limit */
-    timeline timeline;
+
+    slice *slices;
+    size_t count, capacity;
+    covey_json texts; /* JSON values, each followed by a NUL */
+
+    output file;
+    covey_json line;
 } exporter;
+
+/* ---- Collecting slices ---- */
 
 static exit_status prepare(message_visitor *visitor, covey_runtime *names)
 {
@@ -64,23 +63,22 @@ static void end_text(covey_json *texts)
 
 static void add_slice(exporter *self, covey_runtime *names, slice next)
 {
-    covey_json *texts = &self->timeline.texts;
+    covey_json *texts = &self->texts;
     const char *kind = covey_runtime_kind_name(names, next.track);
     next.names = texts->text.size;
     covey_json_string(texts, NULL, kind ? kind : "outside");
     end_text(texts);
     json_write_id(texts, NULL, names, next.track);
     end_text(texts);
-    if (covey_reserve(NULL, &self->timeline.slices, &self->timeline.capacity,
-                      self->timeline.count + 1, sizeof next))
-        self->timeline.slices[self->timeline.count++] = next;
+    if (covey_reserve(NULL, &self->slices, &self->capacity, self->count + 1, sizeof next))
+        self->slices[self->count++] = next;
     else
         texts->text.failed = true;
 }
 
 static void add_message(exporter *self, covey_runtime *names, const covey_mail *mail, uint32_t lane)
 {
-    covey_json *texts = &self->timeline.texts;
+    covey_json *texts = &self->texts;
     char name[2 * COVEY_NAME_ROOM];
     slice receipt = {postmark_of_lane(mail, lane), mail->to[lane], mail->from[lane],
                      mail->triggers[lane], .text = texts->text.size};
@@ -127,7 +125,7 @@ static void on_mail(message_visitor *visitor, covey_runtime *names, const covey_
 static bool is_done(message_visitor *visitor)
 {
     const exporter *self = (exporter *)visitor;
-    return self->is_truncated || self->timeline.texts.text.failed;
+    return self->is_truncated || self->texts.text.failed;
 }
 
 /* ---- Laying out ---- */
@@ -160,7 +158,7 @@ static int by_position_and_priority(const void *left, const void *right)
     return order ? order : (a->text < b->text) - (a->text > b->text);
 }
 
-static void remove_duplicates(timeline *self)
+static void remove_duplicates(exporter *self)
 {
     size_t kept = 0;
     if (self->count)
@@ -198,7 +196,7 @@ static void lay_out_tick(slice *slices, size_t count)
     }
 }
 
-static void lay_out(timeline *self)
+static void lay_out(exporter *self)
 {
     remove_duplicates(self);
     for (size_t first = 0, end = 0; first < self->count; first = end) {
@@ -210,41 +208,35 @@ static void lay_out(timeline *self)
 
 /* ---- Writing ---- */
 
-typedef struct event_writer {
-    output file;
-    covey_json line;
-
-} event_writer;
-
 /* Opens an event on a slice's track. Perfetto needs thread numbers to be unique across all
  * processes. */
-static void begin_event(event_writer *out, const char *phase, const slice *owner)
+static void begin_event(exporter *self, const char *phase, const slice *owner)
 {
-    covey_json_begin_object(&out->line, NULL);
-    covey_json_string(&out->line, "ph", phase);
-    covey_json_whole(&out->line, "pid", (uint32_t)(covey_actor_id(owner->track, 0) >> 32) + 1);
-    covey_json_whole(&out->line, "tid", owner->thread);
+    covey_json_begin_object(&self->line, NULL);
+    covey_json_string(&self->line, "ph", phase);
+    covey_json_whole(&self->line, "pid", (uint32_t)(covey_actor_id(owner->track, 0) >> 32) + 1);
+    covey_json_whole(&self->line, "tid", owner->thread);
 }
 
-static void end_event(event_writer *out)
+static void end_event(exporter *self)
 {
-    covey_json_end(&out->line);
-    json_lines_write(&out->file, &out->line);
+    covey_json_end(&self->line);
+    json_lines_write(&self->file, &self->line);
 }
 
-static void put_time(event_writer *out, const char *key, double microseconds)
+static void put_time(exporter *self, const char *key, double microseconds)
 {
-    covey_buffer_printf(covey_json_value(&out->line, key), "%.3f", microseconds);
+    covey_buffer_printf(covey_json_value(&self->line, key), "%.3f", microseconds);
 }
 
-static void write_name(event_writer *out, const slice *owner, const char *what, const char *name)
+static void write_name(exporter *self, const slice *owner, const char *what, const char *name)
 {
-    begin_event(out, "M", owner);
-    covey_json_string(&out->line, "name", what);
-    covey_json_begin_object(&out->line, "args");
-    covey_json_raw(&out->line, "name", name);
-    covey_json_end(&out->line);
-    end_event(out);
+    begin_event(self, "M", owner);
+    covey_json_string(&self->line, "name", what);
+    covey_json_begin_object(&self->line, "args");
+    covey_json_raw(&self->line, "name", name);
+    covey_json_end(&self->line);
+    end_event(self);
 }
 
 static int by_track(const void *left, const void *right)
@@ -254,7 +246,7 @@ static int by_track(const void *left, const void *right)
 }
 
 /* Numbers the threads, and names them and their processes. */
-static void write_tracks(event_writer *out, timeline *self)
+static void write_tracks(exporter *self)
 {
     size_t thread = FIRST_THREAD;
     qsort(self->slices, self->count, sizeof(slice), by_track);
@@ -264,102 +256,94 @@ static void write_tracks(event_writer *out, timeline *self)
         bool is_new = !i || next[-1].track != next->track;
         next->thread = thread += is_new;
         if (!i || covey_actor_id(next[-1].track, 0) != covey_actor_id(next->track, 0))
-            write_name(out, next, "process_name", process);
+            write_name(self, next, "process_name", process);
         if (is_new)
-            write_name(out, next, "thread_name", process + strlen(process) + 1);
+            write_name(self, next, "thread_name", process + strlen(process) + 1);
     }
     qsort(self->slices, self->count, sizeof(slice), by_position);
 }
 
-static void write_arrow_end(event_writer *out, const char *phase, const slice *owner, size_t number)
+static void write_arrow_end(exporter *self, const char *phase, const slice *owner, size_t number)
 {
-    begin_event(out, phase, owner);
-    put_time(out, "ts", owner->start + owner->length / 2);
-    covey_json_string(&out->line, "cat", "mail");
-    covey_json_string(&out->line, "name", "mail");
-    covey_json_string(&out->line, "bp", "e");
-    covey_json_whole(&out->line, "id", number);
-    end_event(out);
+    begin_event(self, phase, owner);
+    put_time(self, "ts", owner->start + owner->length / 2);
+    covey_json_string(&self->line, "cat", "mail");
+    covey_json_string(&self->line, "name", "mail");
+    covey_json_string(&self->line, "bp", "e");
+    covey_json_whole(&self->line, "id", number);
+    end_event(self);
 }
 
-static void write_slice(event_writer *out, const timeline *self, size_t index)
+static void write_slice(exporter *self, size_t index)
 {
     const slice *next = &self->slices[index], *source = NULL;
-    begin_event(out, "X", next);
-    put_time(out, "ts", next->start);
-    put_time(out, "dur", next->length);
+    begin_event(self, "X", next);
+    put_time(self, "ts", next->start);
+    put_time(self, "dur", next->length);
     const char *name = (const char *)self->texts.text.bytes + next->text;
-    covey_json_string(&out->line, "cat", "mail");
-    covey_json_raw(&out->line, "name", name);
-    covey_json_raw(&out->line, "args", name + strlen(name) + 1);
-    end_event(out);
+    covey_json_string(&self->line, "cat", "mail");
+    covey_json_raw(&self->line, "name", name);
+    covey_json_raw(&self->line, "args", name + strlen(name) + 1);
+    end_event(self);
 
     slice wanted = {next->trigger.mark,
                     .track = next->sender == COVEY_CLOCK ? next->track : next->sender};
     if (next->trigger.sort == COVEY_TRIGGER_MESSAGE)
         source = bsearch(&wanted, self->slices, self->count, sizeof wanted, by_position);
     if (source) {
-        write_arrow_end(out, "s", source, index + 1);
-        write_arrow_end(out, "f", next, index + 1);
+        write_arrow_end(self, "s", source, index + 1);
+        write_arrow_end(self, "f", next, index + 1);
     }
 }
 
 /* Writes the timeline to --out, and leaves its slices in order of time. */
-static exit_status timeline_write(timeline *self, const args *args)
+static exit_status write_timeline(exporter *self)
 {
     lay_out(self);
-    event_writer out = {0};
-    exit_status status = json_lines_open(&out.file, args, true);
+    exit_status status = json_lines_open(&self->file, self->args, true);
     if (status != STATUS_DONE)
         return status;
-    covey_json_begin_object(&out.line, NULL);
-    covey_json_begin_array(&out.line, "traceEvents");
-    json_lines_write(&out.file, &out.line);
+    covey_json_begin_object(&self->line, NULL);
+    covey_json_begin_array(&self->line, "traceEvents");
+    json_lines_write(&self->file, &self->line);
     if (self->count)
-        write_tracks(&out, self);
+        write_tracks(self);
     for (size_t i = 0; i < self->count; i++)
-        write_slice(&out, self, i);
-    covey_json_end(&out.line);
-    covey_json_end(&out.line);
-    json_lines_write(&out.file, &out.line);
-    return json_lines_close(&out.file, &out.line, status);
+        write_slice(self, i);
+    covey_json_end(&self->line);
+    covey_json_end(&self->line);
+    json_lines_write(&self->file, &self->line);
+    return json_lines_close(&self->file, &self->line, status);
 }
 
 /* ---- The command ---- */
 
-static exit_status export_messages(const args *args, const covey_trace *trace, exporter *self)
+static exit_status export_messages(const args *args, covey_trace *trace)
 {
+    exporter self = {{prepare, on_mail, is_done, .wants_triggers = true},
+                     args,
+                     .limit = args->limit.given ? args->limit.value : DEFAULT_LIMIT};
     tick_range ticks;
     exit_status status = requested_tick_range(args, trace, &ticks);
     if (status == STATUS_DONE)
-        status = visit_messages(args, trace, ticks, &self->visitor);
-    if (status == STATUS_DONE && self->timeline.texts.text.failed)
+        status = visit_messages(args, trace, ticks, &self.visitor);
+    if (status == STATUS_DONE && self.texts.text.failed)
         status = report_error(STATUS_FAILED, "out of memory; lower --limit");
-    if (status != STATUS_DONE)
-        return status;
-    status = timeline_write(&self->timeline, args);
-    if (status == STATUS_DONE && self->is_truncated)
+    if (status == STATUS_DONE)
+        status = write_timeline(&self);
+    if (status == STATUS_DONE && self.is_truncated)
         warning("stopped in tick %" PRIu64
                 ", after %s messages; choose fewer with --from, --until, "
                 "--actor or --type, or raise --limit",
-                self->timeline.slices[self->timeline.count - 1].mark.tick,
-                format_grouped(self->messages).text);
+                self.slices[self.count - 1].mark.tick, format_grouped(self.messages).text);
+    covey_release(NULL, self.slices);
+    covey_json_clear(&self.texts);
     return status;
 }
 
 static exit_status perform_trace_export(const args *args)
 {
-    exporter self = {{prepare, on_mail, is_done, .wants_triggers = true},
-                     args,
-                     .limit = args->limit.given ? args->limit.value : DEFAULT_LIMIT};
-    covey_trace *trace;
-    exit_status status = open_trace_file(args->trace, &trace);
-    if (status == STATUS_DONE)
-        status = export_messages(args, trace, &self);
-    covey_trace_close(trace);
-    covey_release(NULL, self.timeline.slices);
-    covey_json_clear(&self.timeline.texts);
-    return status;
+    return with_trace(args, export_messages);
 }
 
 /* clang-format off */

@@ -154,12 +154,7 @@ static exit_status describe(const args *args, covey_trace *trace)
 
 static exit_status perform_trace_info(const args *args)
 {
-    covey_trace *trace;
-    exit_status status = open_trace_file(args->trace, &trace);
-    if (status == STATUS_DONE)
-        status = describe(args, trace);
-    covey_trace_close(trace);
-    return status;
+    return with_trace(args, describe);
 }
 
 /* clang-format off */

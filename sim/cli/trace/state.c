@@ -10,19 +10,19 @@ typedef struct state_printer {
     covey_json json;
 } state_printer;
 
-static void begin_line(state_printer *self, covey_id id)
+static void begin_line(state_printer *self, covey_id id, const char *status)
 {
     covey_json_begin_object(&self->json, NULL);
     covey_json_whole(&self->json, "tick", covey_runtime_tick(self->runtime));
     json_write_id(&self->json, "actor", self->runtime, id);
+    covey_json_string(&self->json, "status", status);
 }
 
 static void end_line(state_printer *self, covey_id id)
 {
     covey_blob bulletin = covey_runtime_bulletin(self->runtime, id);
-    if (bulletin) {
+    if (bulletin)
         json_write_blob(&self->json, "bulletin", self->runtime, bulletin);
-    }
     covey_json_end(&self->json);
     json_lines_write(&self->file, &self->json);
 }
@@ -36,7 +36,6 @@ static void write_record(state_printer *self, const char *key, const covey_layou
 
 static void write_groups(state_printer *self, covey_id actor)
 {
-
     covey_id group;
     covey_json_begin_array(&self->json, "groups");
     for (size_t i = 0; (group = covey_runtime_group_at(self->runtime, i)); i++)
@@ -65,8 +64,7 @@ static void print_actor(state_printer *self, covey_id actor)
     const covey_layout *annex = covey_runtime_annex_layout(self->runtime, actor);
     bool is_born =
         covey_number_of(actor) < covey_runtime_spawned(self->runtime, covey_kind_of(actor));
-    begin_line(self, actor);
-    covey_json_string(&self->json, "status", state ? "alive" : is_born ? "stopped" : "unborn");
+    begin_line(self, actor, state ? "alive" : is_born ? "stopped" : "unborn");
     if (state)
         write_record(self, "state", covey_runtime_layout(self->runtime, actor), state);
     if (state && annex)
@@ -80,8 +78,7 @@ static void print_service(state_printer *self, covey_id service)
 {
     const covey_layout *layout = covey_runtime_layout(self->runtime, service);
     char name[COVEY_NAME_ROOM];
-    begin_line(self, service);
-    covey_json_string(&self->json, "status", "alive");
+    begin_line(self, service, "alive");
     covey_json_begin_object(&self->json, "ledger");
     for (covey_span span = {0}; covey_runtime_view(self->runtime, service, &span);)
         for (size_t i = 0; i < span.count; i++)

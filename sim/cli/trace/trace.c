@@ -23,6 +23,16 @@ exit_status open_trace_file(const char *path, covey_trace **trace)
     return STATUS_DONE;
 }
 
+exit_status with_trace(const args *args, exit_status (*work)(const struct args *, covey_trace *))
+{
+    covey_trace *trace;
+    exit_status status = open_trace_file(args->trace, &trace);
+    if (status == STATUS_DONE)
+        status = work(args, trace);
+    covey_trace_close(trace);
+    return status;
+}
+
 exit_status open_replay(const args *args, const covey_trace *trace, uint64_t from, uint64_t until,
                         covey_world **world)
 {

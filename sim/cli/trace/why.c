@@ -217,7 +217,7 @@ static exit_status print_chain(const args *args, chain *self)
     return status;
 }
 
-exit_status print_causes(const args *args, const covey_trace *trace)
+exit_status print_causes(const args *args, covey_trace *trace)
 {
     covey_postmark mark;
     if (!message_id_parse(args->why, &mark))
