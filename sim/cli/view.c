@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "sim/cli/common/command.h"
-#include "sim/cli/view/html/sweep_page.h"
 #include "sim/cli/view/viewer.h"
 
 /* Recognises a trace by its first bytes or by its name. The bytes of a pipe are not read, since
@@ -41,13 +40,12 @@ static exit_status perform_view(const args *args)
         return view_sweep(args, &style);
 
     viewer viewer;
-    bool is_made = false;
     status = viewer_open(&viewer, args, &style, is_trace(args->scenario));
     if (status == STATUS_DONE)
-        status = style.format == VIEW_HTML  ? view_as_page(&viewer, &is_made)
-                 : style.format == VIEW_PNG ? view_as_picture(&viewer, &is_made)
-                                            : view_as_video(&viewer, &is_made);
-    return viewer_close(&viewer, status, is_made);
+        status = style.format == VIEW_HTML  ? view_as_page(&viewer)
+                 : style.format == VIEW_PNG ? view_as_picture(&viewer)
+                                            : view_as_video(&viewer);
+    return viewer_close(&viewer, status);
 }
 
 /* clang-format off */

@@ -7,6 +7,7 @@
 #include "sim/cli/common/number.h"
 #include "sim/cli/view/html/page.h"
 #include "sim/cli/view/raster/map_image.h"
+#include "sim/io/short_string.h"
 
 #define FULL_HEAT 0.9
 #define NO_WORKER UINT8_MAX
@@ -142,7 +143,6 @@ static void write_page_data(map_job *job, const map_image *image, const turn_log
     uint32_t workers = covey_runtime_threads(covey_atlas_runtime(job->atlas));
     covey_json *data = &page->data;
     page_init(page, &job->style, "flood", args->map);
-    covey_json_key(data, "grid");
     map_image_write_grid(image, data);
     covey_json_whole(data, "map", page_add_deflated(page, image->cells, image->count));
     covey_json_begin_object(data, "field");
@@ -158,20 +158,18 @@ static void write_page_data(map_job *job, const map_image *image, const turn_log
     covey_json_end(data);
     write_workers(image, log, workers, page);
 
-    char facts[200], notes[300];
-    (void)snprintf(facts, sizeof facts,
-                   "A flood from %zu goal%s · %" PRIu32 " × %" PRIu32 " cells · %" PRIu32
-                   " worker%s",
-                   args->goal_count, plural(args->goal_count), image->map_width, image->map_height,
-                   workers, plural(workers));
-    int length = snprintf(notes, sizeof notes, "%s",
-                          "Whichever worker is free takes a chunk's next turn, so the colours "
-                          "differ from run to run, while the distances never do.");
+    covey_short_string facts = covey_short_printf(
+        "A flood from %zu goal%s · %" PRIu32 " × %" PRIu32 " cells · %" PRIu32 " worker%s",
+        args->goal_count, plural(args->goal_count), image->map_width, image->map_height, workers,
+        plural(workers));
+    covey_short_string notes = {
+        "Whichever worker is free takes a chunk's next turn, so the colours "
+        "differ from run to run, while the distances never do."};
     if (image->scale > 1)
-        (void)snprintf(notes + length, sizeof notes - (size_t)length,
-                       " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.",
-                       image->scale, image->scale);
-    page_end(page, facts, notes);
+        covey_short_string_add(&notes,
+                               " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.",
+                               image->scale, image->scale);
+    page_end(page, facts.text, notes.text);
 }
 
 exit_status write_flood_page(map_job *job, const turn_log *log)

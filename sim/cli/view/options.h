@@ -5,10 +5,6 @@
 #include "sim/cli/common/args.h"
 #include "sim/cli/view/palette.h"
 
-/* These stand in for a group's number when choosing whose field is shown. */
-#define NO_FIELD UINT32_MAX
-#define FIRST_FIELD (UINT32_MAX - 1)
-
 typedef enum view_format {
     VIEW_UNKNOWN,
     VIEW_HTML,

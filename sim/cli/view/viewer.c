@@ -80,18 +80,33 @@ static exit_status check_drawable(const viewer *viewer)
                         "the metrics and messages of other actors");
 }
 
+static exit_status choose_field(viewer *viewer)
+{
+    const char *name = viewer->args->view.field;
+    viewer->field = FIRST_FIELD;
+    if (!name || covey_world_find_group(viewer->world, name, &viewer->field) == COVEY_OK)
+        return STATUS_DONE;
+    viewer->field = NO_FIELD;
+    if (strcmp(name, "none") == 0)
+        return STATUS_DONE;
+    return report_error(STATUS_BAD_INPUT, "--field must be a group or none: %s",
+                        covey_world_error(viewer->world)->message);
+}
+
 exit_status viewer_open(viewer *viewer, const args *args, const style *style, bool is_trace)
 {
     *viewer = (struct viewer){.args = args, .style = style};
     exit_status status = is_trace ? open_trace(viewer) : open_scenario(viewer);
     if (status == STATUS_DONE)
         status = check_drawable(viewer);
-    return status == STATUS_DONE ? open_output(viewer) : status;
+    if (status == STATUS_DONE)
+        status = open_output(viewer);
+    return status == STATUS_DONE ? choose_field(viewer) : status;
 }
 
-exit_status viewer_close(viewer *viewer, exit_status status, bool is_made)
+exit_status viewer_close(viewer *viewer, exit_status status)
 {
-    if (viewer->is_open && is_made)
+    if (viewer->is_made)
         status = outputs_close(&viewer->out, 1, status);
     else if (viewer->is_open)
         outputs_discard(&viewer->out, 1);
@@ -172,17 +187,4 @@ exit_status viewer_run(viewer *viewer, tick_callback *on_tick, void *user)
                             "; choose an earlier one",
                             tick, wanted);
     return status;
-}
-
-exit_status viewer_field(const viewer *viewer, uint32_t *field)
-{
-    const char *name = viewer->args->view.field;
-    *field = name ? NO_FIELD : FIRST_FIELD;
-    if (!name || covey_world_find_group(viewer->world, name, field) == COVEY_OK)
-        return STATUS_DONE;
-    *field = NO_FIELD;
-    if (strcmp(name, "none") == 0)
-        return STATUS_DONE;
-    return report_error(STATUS_BAD_INPUT, "--field must be a group or none: %s",
-                        covey_world_error(viewer->world)->message);
 }

@@ -5,14 +5,20 @@
 #include "sim/cli/common/output_file.h"
 #include "sim/cli/view/options.h"
 
+/* These stand in for a group's number when choosing whose field is shown. */
+#define NO_FIELD UINT32_MAX
+#define FIRST_FIELD (UINT32_MAX - 1)
+
 typedef struct viewer {
     const args *args;
     const style *style;
     covey_trace *trace; /* NULL for a scenario */
     covey_world *world;
     uint64_t first, last; /* the ticks to show; `stop_when` may end a scenario sooner */
+    uint32_t field;       /* the group whose field is shown, or NO_FIELD or FIRST_FIELD */
     output out;
     bool is_open; /* `out` is open */
+    bool is_made; /* `out` is worth keeping, which it may be even if the run failed */
 } viewer;
 
 /* Opens the world and the output. Call viewer_close() even after a failure. */
@@ -20,7 +26,7 @@ exit_status viewer_open(viewer *viewer, const args *args, const style *style, bo
 
 /* Closes everything, and keeps the output only if `is_made`. Returns `status`, unless the output
  * could not be written. */
-exit_status viewer_close(viewer *viewer, exit_status status, bool is_made);
+exit_status viewer_close(viewer *viewer, exit_status status);
 
 /* Sets `last` to the tick at which the run will really end. For a scenario that has a `stop_when`,
  * this runs it and then restores its start. */
@@ -31,13 +37,12 @@ exit_status viewer_find_end(viewer *viewer);
 typedef exit_status tick_callback(void *user, bool is_last);
 exit_status viewer_run(viewer *viewer, tick_callback *on_tick, void *user);
 
-/* Finds the group that --field names. It gives NO_FIELD for "none", and FIRST_FIELD by default. */
-exit_status viewer_field(const viewer *viewer, uint32_t *field);
+/* Each of these runs the viewer, writes its output and sets `is_made`. */
+exit_status view_as_page(viewer *viewer);    /* html/run_page.c */
+exit_status view_as_picture(viewer *viewer); /* raster/render.c */
+exit_status view_as_video(viewer *viewer);   /* raster/video.c */
 
-/* Each of these runs the viewer and writes its output. It sets `is_made` if the output is worth
- * keeping, which it may be even if the run failed. */
-exit_status view_as_page(viewer *viewer, bool *is_made);    /* html/run_page.c */
-exit_status view_as_picture(viewer *viewer, bool *is_made); /* raster/render.c */
-exit_status view_as_video(viewer *viewer, bool *is_made);   /* raster/video.c */
+/* Plots a sweep's table, which needs no viewer. It is in html/sweep_page.c. */
+exit_status view_sweep(const args *args, const style *style);
 
 #endif

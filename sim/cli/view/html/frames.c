@@ -15,11 +15,6 @@
  * The log has the paths that boids follow. Each sampled boid's path is compared with the one that
  * it had in the previous frame, and a change is logged. */
 
-static void put_word(routes *routes, uint32_t word)
-{
-    covey_buffer_put(&routes->log, 4, word);
-}
-
 /* Returns the digest of a boid's path in the previous frame, or 0 if it had none. Boids must be
  * asked for in ascending order, and `next` is the position reached in `held`. */
 static uint64_t digest_before(const routes *routes, size_t *next, uint32_t number)
@@ -33,11 +28,11 @@ static uint64_t digest_before(const routes *routes, size_t *next, uint32_t numbe
 static void log_change(routes *routes, uint32_t since, uint32_t number, const uint32_t *cells,
                        size_t count)
 {
-    put_word(routes, since);
-    put_word(routes, number);
-    put_word(routes, (uint32_t)count);
+    covey_buffer_put(&routes->log, 4, since);
+    covey_buffer_put(&routes->log, 4, number);
+    covey_buffer_put(&routes->log, 4, count);
     for (size_t cell = 0; cell < count; cell++)
-        put_word(routes, cells[cell]);
+        covey_buffer_put(&routes->log, 4, cells[cell]);
     routes->is_full |= routes->log.size > routes->max_size;
 }
 
@@ -82,12 +77,6 @@ static void routes_forget_from(routes *routes, uint32_t since)
     routes->log.size = kept;
     routes->has_rolled_back = kept > 0;
     routes->held_count = 0;
-}
-
-static void routes_clear(routes *routes)
-{
-    covey_buffer_clear(&routes->log);
-    covey_release(NULL, routes->held);
 }
 
 /* ---- Traffic ----
@@ -137,12 +126,6 @@ static bool flows_init(flows *flows, covey_runtime *runtime)
     return covey_runtime_add_tap(runtime, &options, &flows->tap) == COVEY_OK;
 }
 
-static void flows_clear(flows *flows, covey_runtime *runtime)
-{
-    covey_runtime_remove_tap(runtime, flows->tap);
-    covey_release(NULL, flows->items);
-}
-
 static void write_kind(covey_json *json, const char *key, const covey_runtime *runtime, covey_id id)
 {
     char name[32];
@@ -152,7 +135,7 @@ static void write_kind(covey_json *json, const char *key, const covey_runtime *r
 
 void flows_write(const flows *flows, const covey_runtime *runtime, covey_json *json)
 {
-    covey_json_begin_array(json, NULL);
+    covey_json_begin_array(json, "flows");
     for (size_t i = 0; i < flows->count; i++) {
         covey_json_begin_object(json, NULL);
         write_kind(json, "from", runtime, flows->items[i].from);
@@ -193,8 +176,10 @@ void frame_store_clear(frame_store *store)
     covey_release(NULL, store->frames);
     boid_frame_clear(&store->scratch);
     backdrop_cache_clear(&store->cache);
-    flows_clear(&store->flows, covey_world_runtime(store->world));
-    routes_clear(&store->routes);
+    covey_runtime_remove_tap(covey_world_runtime(store->world), store->flows.tap);
+    covey_release(NULL, store->flows.items);
+    covey_buffer_clear(&store->routes.log);
+    covey_release(NULL, store->routes.held);
 }
 
 /* ---- Thinning ---- */

@@ -44,7 +44,7 @@ typedef struct flows {
     bool has_failed;
 } flows;
 
-/* Writes an array with each flow's sender, receiver and type. The counts go in the frames. */
+/* Writes `flows`, with each flow's sender, receiver and type. The counts go in the frames. */
 void flows_write(const flows *flows, const covey_runtime *runtime, covey_json *json);
 
 typedef struct frame {

@@ -76,36 +76,34 @@ static bool series_on_tick(series *series, const covey_world *world, bool is_las
 static void write_column(const series *series, const frame_store *store, size_t column,
                          covey_json *json)
 {
+    covey_json_begin_array(json, column == 0 ? "ticks" : "values");
     for (size_t row = 0, shown = 0; row < series->count || shown < store->count;) {
         uint64_t row_tick =
             row < series->count ? series->first + (uint64_t)*row_of(series, row) : UINT64_MAX;
         uint64_t frame_tick = shown < store->count ? store->frames[shown].tick : UINT64_MAX;
         bool is_frame = frame_tick <= row_tick;
         if (column == 0)
-            covey_json_whole(json, NULL, (is_frame ? frame_tick : row_tick));
+            covey_json_whole(json, NULL, is_frame ? frame_tick : row_tick);
         else
             write_chart_number(json, is_frame ? store->frames[shown].metrics[column - 1]
                                               : row_of(series, row)[column]);
         shown += is_frame;
         row += row_tick <= frame_tick;
     }
+    covey_json_end(json);
 }
 
 /* Writes the series merged with the metrics of the store's frames, so that each frame can be shown
  * with the metrics of its own tick. */
 static void series_write(const series *series, const frame_store *store, covey_json *json)
 {
-    covey_json_begin_object(json, NULL);
-    covey_json_begin_array(json, "ticks");
+    covey_json_begin_object(json, "metrics");
     write_column(series, store, 0, json);
-    covey_json_end(json);
     covey_json_begin_array(json, "series");
     for (size_t metric = 1; metric < series->width; metric++) {
         covey_json_begin_object(json, NULL);
         covey_json_string(json, "name", covey_world_metric_name(store->world, metric - 1));
-        covey_json_begin_array(json, "values");
         write_column(series, store, metric, json);
-        covey_json_end(json);
         covey_json_end(json);
     }
     covey_json_end(json);
@@ -171,11 +169,10 @@ static void write_world(const frame_store *store, covey_json *data)
     const covey_world_info *info = &store->cache.info;
     covey_json_doubles(data, "size", info->size, info->dimensions);
     covey_json_string(data, "edges", info->edges);
-    covey_json_key(data, "grid");
     if (info->map_width)
         map_image_write_grid(&store->cache.image, data);
     else
-        covey_json_null(data, NULL);
+        covey_json_null(data, "grid");
     covey_json_begin_array(data, "groups");
     for (uint32_t group = 0; group < info->group_count; group++)
         covey_json_string(data, NULL, covey_world_group_name(store->world, group));
@@ -280,9 +277,7 @@ static void write_page_data(const page_builder *builder, bool is_exact, html_pag
     write_frames(store, is_exact, page);
     covey_json_whole(data, "routes",
                      page_add_deflated(page, store->routes.log.bytes, store->routes.log.size));
-    covey_json_key(data, "flows");
     flows_write(&store->flows, covey_world_runtime(store->world), data);
-    covey_json_key(data, "metrics");
     series_write(&builder->series, store, data);
     describe_run(store, &facts);
     describe_thinning(builder, is_exact, &notes);
@@ -310,24 +305,20 @@ static exit_status write_within_budget(page_builder *builder)
     return status;
 }
 
-exit_status view_as_page(viewer *viewer, bool *is_made)
+exit_status view_as_page(viewer *viewer)
 {
-    uint32_t field;
-    exit_status status = viewer_field(viewer, &field);
-    if (status != STATUS_DONE)
-        return status;
     whole_arg every = viewer->args->every;
     uint64_t budget = viewer->style->budget;
     page_builder builder = {.viewer = viewer};
-    status = frame_store_init(&builder.store, viewer->world, viewer->first,
-                              every.given ? every.value : 1, budget) &&
-                     series_init(&builder.series, viewer->world, viewer->first, budget)
-                 ? viewer_run(viewer, on_tick, &builder)
-                 : report_error(STATUS_FAILED, "out of memory");
+    exit_status status = frame_store_init(&builder.store, viewer->world, viewer->first,
+                                          every.given ? every.value : 1, budget) &&
+                                 series_init(&builder.series, viewer->world, viewer->first, budget)
+                             ? viewer_run(viewer, on_tick, &builder)
+                             : report_error(STATUS_FAILED, "out of memory");
     /* The page is written even if the run failed, since what led up to that is worth seeing. */
     if (builder.store.count) {
         exit_status written = write_within_budget(&builder);
-        *is_made = written == STATUS_DONE;
+        viewer->is_made = written == STATUS_DONE;
         status = status == STATUS_DONE ? written : status;
     }
     frame_store_clear(&builder.store);

@@ -1,13 +1,12 @@
-/* Groups the rows of a sweep's table by case, and writes their statistics as the data of a page. */
-#include "sim/cli/view/html/sweep_page.h"
-
-#include <stdio.h>
+/* `covey view SWEEP.csv` plots each metric's mean and standard error for each case of a sweep. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/cli/common/number.h"
 #include "sim/cli/sweep/results.h"
 #include "sim/cli/view/html/page.h"
+#include "sim/cli/view/viewer.h"
+#include "sim/io/short_string.h"
 
 /* A sweep's table. Its columns are the varied keys, `seed` and `hash`, and then `ticks` and the
  * metrics. */
@@ -29,11 +28,6 @@ static int compare_cells(const results *results, size_t a, size_t b, size_t colu
     for (size_t column = 0; !order && column < columns; column++)
         order = strcmp(cell_of(results, a, column), cell_of(results, b, column));
     return order;
-}
-
-static int compare_cases(const results *results, size_t a, size_t b)
-{
-    return compare_cells(results, a, b, results->keys);
 }
 
 /* Orders rows by case, seed and hash. */
@@ -94,16 +88,15 @@ static void write_page_data(const results *results, html_page *page)
     size_t cases = 0;
     for (size_t start = 0, end = 0; start < results->rows; start = end, cases++) {
         while (end < results->rows &&
-               !compare_cases(results, results->order[start], results->order[end]))
+               !compare_cells(results, results->order[start], results->order[end], results->keys))
             end++;
         write_case(results, &results->order[start], end - start, data);
     }
     covey_json_end(data);
-    char facts[160];
-    (void)snprintf(facts, sizeof facts, "A sweep of %s run%s in %s case%s",
-                   format_grouped(results->rows).text, plural(results->rows),
-                   format_grouped(cases).text, plural(cases));
-    page_end(page, facts,
+    covey_short_string facts =
+        covey_short_printf("A sweep of %s run%s in %s case%s", format_grouped(results->rows).text,
+                           plural(results->rows), format_grouped(cases).text, plural(cases));
+    page_end(page, facts.text,
              "Each point is the mean over a case's seeds, and its bar is one standard error either "
              "way.");
 }

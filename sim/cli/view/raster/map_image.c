@@ -13,8 +13,7 @@ static const int steps[NO_DIRECTION][2] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
 
 bool map_image_init(map_image *image, uint32_t map_width, uint32_t map_height, double cell_size)
 {
-    uint32_t scale =
-        ((map_width > map_height ? map_width : map_height) - 1) / MAX_SAMPLES_A_SIDE + 1;
+    uint32_t scale = (covey_max_u32(map_width, map_height) - 1) / MAX_SAMPLES_A_SIDE + 1;
     *image = (map_image){.map_width = map_width,
                          .map_height = map_height,
                          .scale = scale,
@@ -217,7 +216,7 @@ void map_image_draw(const map_image *image, canvas *canvas, const camera *camera
 
 void map_image_write_grid(const map_image *image, covey_json *json)
 {
-    covey_json_begin_object(json, NULL);
+    covey_json_begin_object(json, "grid");
     covey_json_whole(json, "width", image->width);
     covey_json_whole(json, "height", image->height);
     covey_json_whole(json, "scale", image->scale);

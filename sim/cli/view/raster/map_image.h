@@ -51,7 +51,7 @@ static inline uint32_t map_image_distance(const map_image *image, size_t sample)
 void map_image_draw(const map_image *image, canvas *canvas, const camera *camera,
                     const palette *palette, double heat);
 
-/* Writes the image's dimensions as an object, for a page. */
+/* Adds the image's dimensions to a page's data, as `grid`. */
 void map_image_write_grid(const map_image *image, covey_json *json);
 
 #endif

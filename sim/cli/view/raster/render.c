@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/view/viewer.h"
-
 #define FOCUS_EASING 0.1
 
 static bool is_open(const renderer *renderer)
@@ -15,16 +13,18 @@ static bool is_open(const renderer *renderer)
     return strcmp(renderer->info.edges, "open") == 0;
 }
 
-bool renderer_init(renderer *renderer, covey_world *world, const style *style, uint32_t field)
+bool renderer_init(renderer *renderer, const viewer *viewer)
 {
-    *renderer = (struct renderer){
-        .world = world, .style = style, .field = field, .info.struct_size = sizeof renderer->info};
+    *renderer = (struct renderer){.viewer = viewer,
+                                  .world = viewer->world,
+                                  .style = viewer->style,
+                                  .info.struct_size = sizeof renderer->info};
     const covey_world_info *info = &renderer->info;
-    if (covey_world_describe(world, &renderer->info) != COVEY_OK)
+    if (covey_world_describe(viewer->world, &renderer->info) != COVEY_OK)
         return false;
     uint32_t width, height;
     bool is_flat_box = info->dimensions == 2 && !is_open(renderer);
-    style_picture_size(style, is_flat_box ? info->size[0] / info->size[1] : 4.0 / 3, &width,
+    style_picture_size(viewer->style, is_flat_box ? info->size[0] / info->size[1] : 4.0 / 3, &width,
                        &height);
     return canvas_init(&renderer->canvas, width, height) &&
            (!info->map_width ||
@@ -143,9 +143,9 @@ static void draw_grid(renderer *renderer)
 
 static uint32_t field_to_show(const renderer *renderer)
 {
+    uint32_t wanted = renderer->viewer->field;
     for (uint32_t group = 0; group < renderer->info.group_count; group++)
-        if ((renderer->field == FIRST_FIELD || renderer->field == group) &&
-            has_field(renderer->world, group))
+        if ((wanted == FIRST_FIELD || wanted == group) && has_field(renderer->world, group))
             return group;
     return NO_FIELD;
 }
@@ -153,7 +153,7 @@ static uint32_t field_to_show(const renderer *renderer)
 static bool draw_map(renderer *renderer)
 {
     const palette *palette = renderer->style->palette;
-    uint64_t digest = renderer->field == NO_FIELD ? 0 : fields_digest(renderer->world);
+    uint64_t digest = renderer->viewer->field == NO_FIELD ? 0 : fields_digest(renderer->world);
     if (!renderer->has_backdrop || renderer->map_version != renderer->info.map_version ||
         renderer->fields_digest != digest) {
         uint32_t field = field_to_show(renderer);
@@ -344,37 +344,27 @@ bool renderer_draw(renderer *renderer)
 
 /* ---- covey view --out FILE.png ---- */
 
-typedef struct picture_job {
-    viewer *viewer;
-    renderer renderer;
-} picture_job;
-
 static exit_status on_tick(void *user, bool is_last)
 {
-    picture_job *job = user;
-    const viewer *viewer = job->viewer;
+    renderer *renderer = user;
+    const viewer *viewer = renderer->viewer;
     /* Only the last few ticks leave trails, but without --tick any tick may be the last. */
     bool is_near = !viewer->args->view.tick.given ||
                    viewer->last - covey_world_tick(viewer->world) <= viewer->style->trail;
-    if ((is_near && !renderer_on_tick(&job->renderer)) ||
-        (is_last && !renderer_draw(&job->renderer)))
+    if ((is_near && !renderer_on_tick(renderer)) || (is_last && !renderer_draw(renderer)))
         return report_error(STATUS_FAILED, "out of memory");
     return STATUS_DONE;
 }
 
-exit_status view_as_picture(viewer *viewer, bool *is_made)
+exit_status view_as_picture(viewer *viewer)
 {
-    uint32_t field;
-    exit_status status = viewer_field(viewer, &field);
-    if (status != STATUS_DONE)
-        return status;
-    picture_job job = {.viewer = viewer};
-    status = renderer_init(&job.renderer, viewer->world, viewer->style, field)
-                 ? viewer_run(viewer, on_tick, &job)
-                 : report_error(STATUS_FAILED, "out of memory");
+    renderer renderer;
+    exit_status status = renderer_init(&renderer, viewer)
+                             ? viewer_run(viewer, on_tick, &renderer)
+                             : report_error(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE)
-        status = canvas_write_png(&job.renderer.canvas, &viewer->out);
-    *is_made = status == STATUS_DONE;
-    renderer_clear(&job.renderer);
+        status = canvas_write_png(&renderer.canvas, &viewer->out);
+    viewer->is_made = status == STATUS_DONE;
+    renderer_clear(&renderer);
     return status;
 }

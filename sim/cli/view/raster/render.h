@@ -4,13 +4,14 @@
 
 #include "sim/cli/view/raster/frame.h"
 #include "sim/cli/view/raster/map_image.h"
+#include "sim/cli/view/viewer.h"
 
 #define TRAIL_POINTS 12
 
 typedef struct renderer {
+    const viewer *viewer;
     covey_world *world;
     const style *style;
-    uint32_t field; /* the group whose field is shown, or NO_FIELD or FIRST_FIELD */
     covey_world_info info;
     canvas canvas;
     camera camera;
@@ -29,7 +30,7 @@ typedef struct renderer {
 
 /* The functions that return bool return false if memory runs out. Clear the renderer even then. */
 
-bool renderer_init(renderer *renderer, covey_world *world, const style *style, uint32_t field);
+bool renderer_init(renderer *renderer, const viewer *viewer);
 void renderer_clear(renderer *renderer);
 
 /* Call this after every tick, so that the boids leave trails. */

@@ -9,15 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/types.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "sim/cli/common/signals.h"
-#include "sim/cli/view/options.h"
-#include "sim/cli/view/raster/canvas.h"
 #include "sim/cli/view/raster/render.h"
-#include "sim/cli/view/viewer.h"
 
 /* ---- ffmpeg ---- */
 
@@ -117,7 +113,6 @@ static exit_status encoder_finish(encoder *encoder, const output *output)
 #define GIF_SECONDS 15
 
 typedef struct video_job {
-    const viewer *viewer;
     renderer renderer;
     encoder encoder;
     uint64_t every, frames;
@@ -126,8 +121,9 @@ typedef struct video_job {
 static exit_status on_tick(void *user, bool is_last)
 {
     video_job *job = user;
-    uint64_t tick = covey_world_tick(job->viewer->world);
-    bool is_frame = is_last || (tick - job->viewer->first) % job->every == 0;
+    const viewer *viewer = job->renderer.viewer;
+    uint64_t tick = covey_world_tick(viewer->world);
+    bool is_frame = is_last || (tick - viewer->first) % job->every == 0;
     if (!renderer_on_tick(&job->renderer) || (is_frame && !renderer_draw(&job->renderer)))
         return report_error(STATUS_FAILED, "out of memory");
     if (is_frame) {
@@ -154,23 +150,19 @@ static exit_status choose_every(viewer *viewer, uint64_t *every)
     return status;
 }
 
-exit_status view_as_video(viewer *viewer, bool *is_made)
+exit_status view_as_video(viewer *viewer)
 {
-    const style *style = viewer->style;
-    video_job job = {.viewer = viewer};
-    uint32_t field;
-    exit_status status = viewer_field(viewer, &field);
-    if (status == STATUS_DONE)
-        status = choose_every(viewer, &job.every);
+    video_job job = {0};
+    exit_status status = choose_every(viewer, &job.every);
     if (status != STATUS_DONE)
         return status;
-    status = renderer_init(&job.renderer, viewer->world, style, field)
-                 ? encoder_start(&job.encoder, style, &job.renderer.canvas, &viewer->out)
+    status = renderer_init(&job.renderer, viewer)
+                 ? encoder_start(&job.encoder, viewer->style, &job.renderer.canvas, &viewer->out)
                  : report_error(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE) {
         status = viewer_run(viewer, on_tick, &job);
         exit_status encoded = encoder_finish(&job.encoder, &viewer->out);
-        *is_made = encoded == STATUS_DONE && job.frames;
+        viewer->is_made = encoded == STATUS_DONE && job.frames;
         status = status == STATUS_DONE ? encoded : status;
     }
     renderer_clear(&job.renderer);
