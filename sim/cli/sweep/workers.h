@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_CLI_SWEEP_WORKERS_H
 #define COVEY_SIM_CLI_SWEEP_WORKERS_H
 
-#include "sim/cli/sweep/run_one.h"
+#include "sim/cli/sweep/setup.h"
 
 /* Where workers get runs and hand in results: the queue itself, or under MPI a connection to rank
  * 0. Several threads call it at once. */
