@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,15 +21,6 @@
 #define FILE_MODE 0666
 #define FOR_APPENDING (O_RDWR | O_APPEND)
 
-static const char hex_digits[] = "0123456789abcdef";
-
-static char *put_hex(char *text, uint64_t word, int digits)
-{
-    for (int i = digits; i--; word >>= 4)
-        text[i] = hex_digits[word & 15];
-    return text + digits;
-}
-
 static uint64_t hex_at(const char *text, int digits)
 {
     uint64_t word = 0;
@@ -37,9 +29,9 @@ static uint64_t hex_at(const char *text, int digits)
     return word;
 }
 
-static uint64_t checksum_of(const char *text, size_t length)
+static uint64_t checksum_of(const void *text, size_t length)
 {
-    return crc32_z(0, (const unsigned char *)text, length);
+    return crc32_z(0, text, length);
 }
 
 static size_t row_length(const plan *plan)
@@ -222,17 +214,16 @@ static void put(checkpoint *checkpoint, const char *text, size_t size)
         checkpoint->failure = write_fully(checkpoint->descriptor, text, size);
 }
 
-/* Writes `line` and frees it. Its buffer must have room for the checksum and a newline, and is NULL
- * if it could not be allocated. */
-static void put_line(checkpoint *checkpoint, char *line, size_t length)
+/* Writes `line` with its checksum and a newline, and clears it. */
+static void put_line(checkpoint *checkpoint, covey_buffer *line)
 {
-    if (line) {
-        *put_hex(line + length, checksum_of(line, length), CHECK_DIGITS) = '\n';
-        put(checkpoint, line, length + CHECK_DIGITS + 1);
-    } else {
+    covey_buffer_printf(line, "%0*" PRIx64 "\n", CHECK_DIGITS,
+                        checksum_of(line->bytes, line->size));
+    if (line->failed)
         checkpoint->failure = ENOMEM;
-    }
-    free(line);
+    else
+        put(checkpoint, (const char *)line->bytes, line->size);
+    covey_buffer_clear(line);
 }
 
 /* The new name also ends in .runs, so that --merge can make a table from it. */
@@ -284,25 +275,21 @@ void checkpoint_begin(checkpoint *checkpoint, const plan *plan)
     }
     if (json_equal(plan->document, checkpoint->plan.document))
         return;
-    covey_buffer text = plan_to_json(plan);
-    char *line = text.failed ? NULL : malloc(text.size + CHECK_DIGITS + 1);
-    if (line)
-        memcpy(line, text.bytes, text.size);
-    put_line(checkpoint, line, text.size);
-    covey_buffer_clear(&text);
+    covey_buffer line = plan_to_json(plan);
+    put_line(checkpoint, &line);
 }
 
 void checkpoint_add(checkpoint *checkpoint, const plan *plan, const row *row)
 {
     if (!checkpoint->is_open)
         return;
-    char *line = malloc(row_length(plan) + CHECK_DIGITS + 1), *next = line;
-    for (size_t at = 0; line && at < row_size(plan); at += sizeof(uint64_t)) {
+    covey_buffer line = {0};
+    for (size_t at = 0; at < row_size(plan); at += sizeof(uint64_t)) {
         uint64_t word;
         memcpy(&word, (const char *)row + at, sizeof word);
-        next = put_hex(next, word, WORD_DIGITS);
+        covey_buffer_printf(&line, "%0*" PRIx64, WORD_DIGITS, word);
     }
-    put_line(checkpoint, line, row_length(plan));
+    put_line(checkpoint, &line);
 }
 
 exit_status checkpoint_close(checkpoint *checkpoint)

@@ -92,12 +92,6 @@ static exit_status load_and_join(cluster *cluster, const char *path)
     return STATUS_DONE;
 }
 
-static void leave_job(cluster *cluster)
-{
-    cluster->mpi->leave();
-    *cluster = (struct cluster){.ranks = 1};
-}
-
 exit_status cluster_join(cluster *cluster, shard shard)
 {
     *cluster = (struct cluster){.ranks = 1};
@@ -120,7 +114,8 @@ exit_status cluster_join(cluster *cluster, shard shard)
     if (ranks > 1 && is_whole_job && cluster->mpi->all_have(shard.index) &&
         cluster->mpi->all_have(shard.count))
         return STATUS_DONE;
-    leave_job(cluster);
+    cluster->mpi->leave();
+    *cluster = (struct cluster){.ranks = 1};
     if (is_whole_job || shard.count)
         return STATUS_DONE;
     return report_error(

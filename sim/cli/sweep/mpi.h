@@ -3,8 +3,8 @@
  * Rank 0 has the queue, and workers of its own. Every other rank has only workers, which ask rank 0
  * for a run whenever they are free. The messages are:
  *
- *   from rank 0    SCENARIO and then PLAN, or else DISMISSED; then RUN in reply to each ASK
- *   from others    ASK; ROW or FAILURE, which begin with the run's number; and finally GONE
+ *   from rank 0    SCENARIO and then PLAN, or else CANCEL; then RUN in reply to each ASK
+ *   from others    ASK; ROW or FAILURE, which begin with the run's number; and finally DONE
  */
 #ifndef COVEY_SIM_CLI_SWEEP_MPI_H
 #define COVEY_SIM_CLI_SWEEP_MPI_H

@@ -152,6 +152,7 @@ static json_t *measures_of(const char *list)
     }
 }
 
+/* Adds the metrics that this world has. Returns false if there is no memory. */
 static bool measure_note(json_t *measure, const covey_world *world)
 {
     metric_set metric_set;
@@ -168,15 +169,6 @@ static bool measure_note(json_t *measure, const covey_world *world)
                                            json_null()) == 0;
     metric_set_clear(&metric_set);
     return is_noted;
-}
-
-/* Adds the metrics that this world has. Returns false if there is no memory. */
-static bool measures_note(json_t *measures, const covey_world *world)
-{
-    for (size_t i = 0; i < json_array_size(measures); i++)
-        if (!measure_note(json_array_get(measures, i), world))
-            return false;
-    return true;
 }
 
 /* Appends each metric's name once, in the list's order. A name that no world had is refused. */
@@ -218,16 +210,6 @@ typedef struct dry_run {
     exit_status status;
 } dry_run;
 
-static exit_status note_metrics_and_inputs(dry_run *dry_run, const covey_world *world)
-{
-    exit_status status = measures_note(dry_run->measures, world) ? STATUS_DONE : out_of_memory();
-    const char *path;
-    for (size_t i = 0; status == STATUS_DONE && (path = covey_world_input_path(world, i)); i++)
-        if (json_object_set_nocheck(dry_run->inputs, path, json_null()) != 0)
-            status = out_of_memory();
-    return status;
-}
-
 static exit_status note_world(dry_run *dry_run, size_t index, const covey_world *world,
                               uint64_t fingerprint)
 {
@@ -237,7 +219,14 @@ static exit_status note_world(dry_run *dry_run, size_t index, const covey_world 
                            json_integer((json_int_t)fingerprint)) != 0 ||
         json_array_set_new(combination, COMBINATION_SEED, json_integer((json_int_t)seed)) != 0)
         return out_of_memory();
-    return note_metrics_and_inputs(dry_run, world);
+    for (size_t i = 0; i < json_array_size(dry_run->measures); i++)
+        if (!measure_note(json_array_get(dry_run->measures, i), world))
+            return out_of_memory();
+    for (size_t i = 0; covey_world_input_path(world, i); i++)
+        if (json_object_set_nocheck(dry_run->inputs, covey_world_input_path(world, i),
+                                    json_null()) != 0)
+            return out_of_memory();
+    return STATUS_DONE;
 }
 
 /* This is called with the lock held, for each combination in order. */
@@ -290,7 +279,7 @@ static void *try_combinations(void *argument)
 }
 
 /* If a thread cannot be started, the others do its share. */
-static void try_all(dry_run *dry_run, size_t threads)
+static exit_status try_all(dry_run *dry_run, size_t threads)
 {
     covey_thread others[COVEY_MAX_THREADS];
     size_t count = 0;
@@ -304,6 +293,7 @@ static void try_all(dry_run *dry_run, size_t threads)
     while (count)
         covey_thread_join(others[--count]);
     covey_condition_clear(&dry_run->turn);
+    return dry_run->status;
 }
 
 static const char *refusal_of(const dry_run *dry_run, size_t index)
@@ -357,10 +347,7 @@ static exit_status make_dry_run(setup *setup, json_t *inputs, size_t threads)
 {
     dry_run dry_run = {setup, inputs, measures_of(setup->args->measure), .refusals = json_array(),
                        .lock = COVEY_MUTEX_INIT};
-    dry_run.status = dry_run.measures ? STATUS_DONE : out_of_memory();
-    if (dry_run.status == STATUS_DONE)
-        try_all(&dry_run, threads);
-    exit_status status = dry_run.status;
+    exit_status status = dry_run.measures ? try_all(&dry_run, threads) : out_of_memory();
     if (status == STATUS_DONE)
         status = report_refusals(&dry_run);
     if (status == STATUS_DONE)

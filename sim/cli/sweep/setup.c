@@ -24,8 +24,7 @@
 bool read_descriptor(covey_buffer *contents, int descriptor, size_t most)
 {
     while (contents->size <= most) {
-        if (!covey_reserve(NULL, &contents->bytes, &contents->capacity, contents->size + READ_SIZE,
-                           1)) {
+        if (!covey_buffer_reserve(contents, READ_SIZE)) {
             errno = ENOMEM;
             return false;
         }

@@ -155,21 +155,18 @@ static exit_status check_running(const args *args)
     return STATUS_DONE;
 }
 
-static exit_status check_args(const args *args)
-{
-    exit_status status = args->merge ? check_merging(args) : check_running(args);
-    if (status == STATUS_DONE && !args->out)
-        return report_error(STATUS_BAD_INPUT,
-                            "sweep needs --out FILE, or --out - for standard output");
-    return status;
-}
-
 static exit_status prepare(setup *setup, json_t *inputs, size_t threads)
 {
     const args *args = setup->args;
+    exit_status status = args->merge ? check_merging(args) : check_running(args);
+    if (status != STATUS_DONE)
+        return status;
+    if (!args->out)
+        return report_error(STATUS_BAD_INPUT,
+                            "sweep needs --out FILE, or --out - for standard output");
     if (args->merge)
         return plan_merge(setup, inputs);
-    exit_status status = setup_read_scenario(setup);
+    status = setup_read_scenario(setup);
     if (status == STATUS_DONE)
         status = setup_read_plugins(setup);
     return status == STATUS_DONE ? plan_sweep(setup, inputs, threads) : status;
@@ -303,9 +300,7 @@ static exit_status run_as_rank_0(const args *args, cluster *cluster)
     double started = clock_seconds();
     setup setup = {.args = args};
     json_t *inputs = json_object();
-    exit_status status = check_args(args);
-    if (status == STATUS_DONE)
-        status = prepare(&setup, inputs, threads_of(args, cluster));
+    exit_status status = prepare(&setup, inputs, threads_of(args, cluster));
     if (status == STATUS_DONE)
         status = run_and_write(&setup, inputs, cluster, started);
     json_decref(inputs);
