@@ -10,8 +10,6 @@
 
 #define HELP_COLUMN 21
 
-/* ---- Help ---- */
-
 static exit_status print_version(void)
 {
     printf("covey %s\n", covey_version());
@@ -58,8 +56,6 @@ static exit_status print_help(const command *command)
            "Exit status: 0 done, 1 failed, 2 bad usage or input, 130 interrupted.\n");
     return STATUS_DONE;
 }
-
-/* ---- Dispatch ---- */
 
 static exit_status perform(const command *command, char **arguments)
 {

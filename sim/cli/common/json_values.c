@@ -9,8 +9,6 @@
 #include "runtime/base/decimal.h"
 #include "runtime/base/field.h"
 
-/* ---- Numbers ---- */
-
 static void write_real(covey_json *json, const char *key, double number, bool is_float)
 {
     if (isnan(number))
@@ -56,8 +54,6 @@ void json_write_cell(covey_json *json, const char *key, uint32_t word)
     covey_json_end(json);
 }
 
-/* ---- Ids and blobs ---- */
-
 void json_write_id(covey_json *json, const char *key, const covey_runtime *runtime, covey_id id)
 {
     char name[COVEY_NAME_ROOM];
@@ -95,8 +91,6 @@ void json_write_blob(covey_json *json, const char *key, covey_runtime *runtime, 
     }
     covey_json_end(json);
 }
-
-/* ---- Records ---- */
 
 static void write_element(covey_json *json, const char *key, covey_runtime *runtime,
                           covey_field_type type, uint64_t bits)

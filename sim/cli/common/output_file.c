@@ -141,19 +141,15 @@ static exit_status check_destinations(output *outputs, size_t count, input_files
     return STATUS_DONE;
 }
 
-static const char *written_path(const output *output)
-{
-    return output->draft ? covey_draft_path(output->draft) : "-";
-}
-
 /* Checks output `next` against those before it, which are open. Two names for a file that did not
  * exist can be seen to be the same only once one of them has created it. */
 static exit_status check_distinct_from_open(const output *outputs, size_t next)
 {
-    for (size_t i = 0; i < next; i++)
-        if (is_same_file(outputs[next].path, STDOUT_FILENO, written_path(&outputs[i]),
-                         STDOUT_FILENO))
+    for (size_t i = 0; i < next; i++) {
+        const char *written = outputs[i].draft ? covey_draft_path(outputs[i].draft) : "-";
+        if (is_same_file(outputs[next].path, STDOUT_FILENO, written, STDOUT_FILENO))
             return report_shared_file(&outputs[i], &outputs[next]);
+    }
     return STATUS_DONE;
 }
 

@@ -9,8 +9,6 @@
 
 typedef const covey_offer *const *plugin_entry(void);
 
-/* ---- Loading ---- */
-
 static bool has_offer(const args *args, const covey_offer *offer)
 {
     for (size_t i = 0; i < args->offer_count; i++)
@@ -83,8 +81,6 @@ exit_status take_plugin(args *args, const option *option, const char *value)
                             value);
     return add_plugin(args, value, offers);
 }
-
-/* ---- Choosing among builds ---- */
 
 bool trace_has_plugin(const covey_trace_facts *trace, uint64_t digest)
 {

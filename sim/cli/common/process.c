@@ -4,15 +4,15 @@
 
 #include <czmq.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/base/os_file.h"
-#include <fcntl.h>
-#include <malloc.h>
-#include <sys/stat.h>
 
 /* ---- Errors ---- */
 

@@ -86,7 +86,7 @@ void progress_update(progress *progress, uint64_t tick)
     progress_set(progress, (double)tick);
 }
 
-void progress_clear_any(void)
+void progress_clear(void)
 {
     int drawn = atomic_exchange(&width_on_screen, 0);
     if (!drawn)
@@ -96,14 +96,9 @@ void progress_clear_any(void)
     (void)fprintf(stderr, "\r%*s\r", width < max_width ? width : max_width, "");
 }
 
-void progress_clear(const progress *progress)
-{
-    if (progress->is_shown)
-        progress_clear_any();
-}
-
 void progress_end(progress *progress)
 {
-    progress_clear(progress);
+    if (progress->is_shown)
+        progress_clear();
     progress->is_shown = false;
 }

@@ -24,11 +24,9 @@ progress progress_start_at(bool is_wanted, const char *unit, uint64_t first, uin
 void progress_update(progress *progress, uint64_t tick);
 void progress_set(progress *progress, double count);
 
-/* Erases the bar until its next update, so that a message can be printed. */
-void progress_clear(const progress *progress);
-
-/* Erases whichever bar is on the screen. Any thread may call it. */
-void progress_clear_any(void);
+/* Erases whichever bar is on the screen until its next update, so that a message can be printed.
+ * Any thread may call it. */
+void progress_clear(void);
 
 /* Erases the bar for good. */
 void progress_end(progress *progress);

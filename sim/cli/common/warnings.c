@@ -16,8 +16,6 @@ static covey_mutex lock = COVEY_MUTEX_INIT;
 static warning_list all, *copy;
 static atomic_bool prints_all, mutes_worlds;
 
-/* ---- Lists ---- */
-
 static bool differ_only_in_numbers(const char *one, const char *other)
 {
     for (;; one++, other++) {
@@ -45,11 +43,9 @@ static bool add(warning_list *list, const char *line)
     return true;
 }
 
-/* ---- Adding warnings ---- */
-
 static void print_line(const char *level, const char *line)
 {
-    progress_clear_any();
+    progress_clear();
     report_error(STATUS_DONE, "%s%s", level, line);
 }
 
@@ -107,18 +103,16 @@ void warnings_copy_to(warning_list *list)
     covey_mutex_unlock(&lock);
 }
 
-/* ---- Reporting them at the end ---- */
-
 exit_status print_json_result(FILE *stream, covey_json *json)
 {
     json->is_spaced = true;
-    pthread_mutex_lock(&lock);
+    covey_mutex_lock(&lock);
     covey_json_begin_array(json, "warnings");
     for (size_t i = 0; i < all.count; i++)
         covey_json_string(json, NULL, all.lines[i]);
     covey_json_end(json);
     covey_json_whole(json, "warnings_omitted", all.omitted);
-    pthread_mutex_unlock(&lock);
+    covey_mutex_unlock(&lock);
     covey_json_end(json);
 
     const char *text = covey_buffer_text(&json->text);

@@ -35,7 +35,6 @@ typedef struct stepper {
     pacer *pacer; /* NULL unless the run is in real time */
     run_result result;
     uint64_t slice; /* how many ticks to run next */
-    bool is_over;
     pthread_key_t thread_key;
     sem_t thread_ended;
 } stepper;
@@ -48,7 +47,7 @@ static covey_status step_slice(stepper *stepper)
     uint64_t tick = covey_world_tick(world);
     uint64_t ticks = covey_min_u64(stepper->slice, run_outputs_gap(stepper->outputs, tick));
     double started = clock_seconds();
-    covey_status status = covey_world_advance(world, (uint32_t)ticks, &stepper->is_over);
+    covey_status status = covey_world_advance(world, (uint32_t)ticks, &stepper->result.is_over);
     double seconds = clock_seconds() - started;
     stepper->result.seconds += seconds;
     if (stepper->pacer)
@@ -76,7 +75,7 @@ static void send_report(zsock_t *pipe, const covey_world *world, bool is_last)
 static void step_until_stopped(stepper *stepper, zsock_t *pipe)
 {
     covey_world *world = stepper->world;
-    covey_status status = covey_world_advance(world, 0, &stepper->is_over);
+    covey_status status = covey_world_advance(world, 0, &stepper->result.is_over);
     if (status == COVEY_OK)
         status = run_outputs_write(stepper->outputs, &stepper->result.error);
     else
@@ -94,7 +93,7 @@ static void step_until_stopped(stepper *stepper, zsock_t *pipe)
         }
         if (stepper->pacer && !pacer_wait(stepper->pacer, REPORT_SECONDS))
             continue;
-        if (stepper->is_over)
+        if (stepper->result.is_over)
             return;
         status = step_slice(stepper);
     }
@@ -196,6 +195,5 @@ run_result run_loop(covey_world *world, run_outputs *outputs, progress *progress
     run_actor(&stepper, progress);
     sem_destroy(&stepper.thread_ended);
     pthread_key_delete(stepper.thread_key);
-    stepper.result.is_over = stepper.is_over;
     return stepper.result;
 }

@@ -135,30 +135,20 @@ static void write_value(output *output, covey_runtime *runtime, const covey_fiel
 {
     char name[COVEY_NAME_ROOM] = "";
     uint64_t bits = covey_field_bits(field, state, index);
-    switch (field->type) {
-    case COVEY_I8:
-    case COVEY_I16:
-    case COVEY_I32:
-    case COVEY_I64:
+    if (covey_type_is_signed(field->type)) {
         csv_write_text(output, covey_bits_to_text(field->type, bits).text);
-        break;
-    case COVEY_F32:
-    case COVEY_F64:
+    } else if (covey_type_is_real(field->type)) {
         write_real(output, field->type, bits);
-        break;
-    case COVEY_ID:
+    } else if (field->type == COVEY_ID) {
         csv_write_text(output, bits ? covey_runtime_name(runtime, bits, name, sizeof name) : "");
-        break;
-    case COVEY_BLOB:
+    } else if (field->type == COVEY_BLOB) {
         if (bits)
             (void)snprintf(name, sizeof name, "%016" PRIx64,
                            covey_blob_digest(covey_runtime_blobs(runtime), bits));
         csv_write_text(output, name);
-        break;
-    case COVEY_TEXT:
+    } else if (field->type == COVEY_TEXT) {
         write_text(output, field, state);
-        break;
-    default:
+    } else {
         csv_write_whole(output, bits);
     }
 }

@@ -17,65 +17,6 @@
  * work. */
 #define MAX_THREADS 4
 
-/* ---- Formatting batches of rows in parallel, and writing them in order ---- */
-
-/* Puts the rows of one batch in `rows`, using only output_reserve() and output_commit(). */
-typedef void batch_formatter(const void *user, size_t batch, output *rows);
-
-typedef struct batch_writer {
-    output *output; /* used only by the thread whose batch is number `turn` */
-    batch_formatter *format_batch;
-    const void *user;
-    covey_mutex lock;
-    covey_condition turn_changed;
-    size_t batches, taken, turn;
-} batch_writer;
-
-static void *format_and_write(void *argument)
-{
-    batch_writer *writer = argument;
-    output rows = {0};
-    covey_mutex_lock(&writer->lock);
-    while (writer->taken < writer->batches) {
-        size_t batch = writer->taken++;
-        covey_mutex_unlock(&writer->lock);
-        writer->format_batch(writer->user, batch, &rows);
-
-        covey_mutex_lock(&writer->lock);
-        while (writer->turn != batch)
-            covey_condition_wait(&writer->turn_changed, &writer->lock);
-        covey_mutex_unlock(&writer->lock);
-        output_take_rows(writer->output, &rows);
-
-        covey_mutex_lock(&writer->lock);
-        if (writer->output->failure)
-            writer->taken = writer->batches;
-        writer->turn++;
-        covey_condition_wake_all(&writer->turn_changed);
-    }
-    covey_mutex_unlock(&writer->lock);
-    free(rows.buffer);
-    return NULL;
-}
-
-/* Formats and writes all the batches on at most `threads` threads, of which the caller's is one. It
- * makes do with fewer if no more can be started. */
-static void write_batches(output *output, size_t batches, uint32_t threads,
-                          batch_formatter *format_batch, const void *user)
-{
-    batch_writer writer = {output, format_batch, user, COVEY_MUTEX_INIT, .batches = batches};
-    covey_condition_init(&writer.turn_changed);
-    covey_thread others[MAX_THREADS - 1];
-    size_t count = 0;
-    while (count + 1 < threads && count < COVEY_COUNT(others) && 2 * (count + 1) < batches &&
-           covey_thread_start(&others[count], format_and_write, &writer) == 0)
-        count++;
-    format_and_write(&writer);
-    while (count)
-        covey_thread_join(others[--count]);
-    covey_condition_clear(&writer.turn_changed);
-}
-
 /* ---- A row for each boid ---- */
 
 /* Text that many rows share, which is formatted once. A group's name has at most a few hundred
@@ -128,16 +69,22 @@ static char *put_velocity(char *next, char separator, const covey_boid3 *boid, u
     return dimensions == 3 ? covey_decimal_float_fast(put_char(next, separator), boid->vz) : next;
 }
 
+/* ---- Formatting batches of rows in parallel, and writing them in order ---- */
+
+/* The boids of one tick, in batches of SPANS_PER_BATCH spans. */
 typedef struct frame {
+    output *output; /* used only by the thread whose batch is number `turn` */
     const covey_world *world;
     format format;
     covey_span *spans;
     size_t count, capacity;
+    covey_mutex lock;
+    covey_condition turn_changed;
+    size_t batches, taken, turn;
 } frame;
 
-static void format_boids(const void *user, size_t batch, output *rows)
+static void format_boids(const frame *frame, size_t batch, output *rows)
 {
-    const frame *frame = user;
     const uint32_t dimensions = covey_world_dimensions(frame->world);
     label prefix = {0}, group = {0};
     uint64_t labelled = UINT64_MAX;
@@ -159,10 +106,53 @@ static void format_boids(const void *user, size_t batch, output *rows)
     }
 }
 
+static void *format_and_write(void *argument)
+{
+    frame *frame = argument;
+    output rows = {0};
+    covey_mutex_lock(&frame->lock);
+    while (frame->taken < frame->batches) {
+        size_t batch = frame->taken++;
+        covey_mutex_unlock(&frame->lock);
+        format_boids(frame, batch, &rows);
+
+        covey_mutex_lock(&frame->lock);
+        while (frame->turn != batch)
+            covey_condition_wait(&frame->turn_changed, &frame->lock);
+        covey_mutex_unlock(&frame->lock);
+        output_take_rows(frame->output, &rows);
+
+        covey_mutex_lock(&frame->lock);
+        if (frame->output->failure)
+            frame->taken = frame->batches;
+        frame->turn++;
+        covey_condition_wake_all(&frame->turn_changed);
+    }
+    covey_mutex_unlock(&frame->lock);
+    free(rows.buffer);
+    return NULL;
+}
+
+/* Formats and writes all the batches on at most `threads` threads, of which the caller's is one. It
+ * makes do with fewer if no more can be started. */
+static void write_batches(frame *frame, uint32_t threads)
+{
+    covey_condition_init(&frame->turn_changed);
+    covey_thread others[MAX_THREADS - 1];
+    size_t count = 0;
+    while (count + 1 < threads && count < COVEY_COUNT(others) && 2 * (count + 1) < frame->batches &&
+           covey_thread_start(&others[count], format_and_write, frame) == 0)
+        count++;
+    format_and_write(frame);
+    while (count)
+        covey_thread_join(others[--count]);
+    covey_condition_clear(&frame->turn_changed);
+}
+
 static void write_boids(output *output, const covey_world *world, format format)
 {
     const covey_runtime *runtime = covey_world_runtime(world);
-    frame frame = {world, .format = format};
+    frame frame = {output, world, format, .lock = COVEY_MUTEX_INIT};
     size_t boids = 0;
     for (covey_span span = {0};
          !output->failure && covey_runtime_view(runtime, covey_world_boids(world), &span);
@@ -175,16 +165,9 @@ static void write_boids(output *output, const covey_world *world, format format)
     /* If many boids have been removed, the spans are short and are not worth sharing among
      * threads. */
     bool is_dense = boids > frame.count * COVEY_MAX_RUN / 8;
-    write_batches(output, (frame.count + SPANS_PER_BATCH - 1) / SPANS_PER_BATCH,
-                  is_dense ? covey_runtime_threads(runtime) : 1, format_boids, &frame);
+    frame.batches = (frame.count + SPANS_PER_BATCH - 1) / SPANS_PER_BATCH;
+    write_batches(&frame, is_dense ? covey_runtime_threads(runtime) : 1);
     covey_release(NULL, frame.spans);
-}
-
-/* A host may have spawned a boid of a group that does not exist. */
-static const char *name_of(const covey_world *world, uint32_t group)
-{
-    const char *name = covey_world_group_name(world, group);
-    return name ? name : "?";
 }
 
 /* ---- CSV ---- */
@@ -199,9 +182,11 @@ static void write_csv_header(output *output, const covey_world *world, const met
 
 static void label_csv(const covey_world *world, uint32_t group, label *prefix, label *name)
 {
+    /* A host may have spawned a boid of a group that does not exist. */
+    const char *text = covey_world_group_name(world, group);
     end_label(prefix,
               put_char(covey_decimal_whole_fast(prefix->text, covey_world_tick(world)), ','));
-    end_label(name, csv_put_name(put_char(name->text, ','), name_of(world, group), ""));
+    end_label(name, csv_put_name(put_char(name->text, ','), text ? text : "?", ""));
 }
 
 static char *put_csv(char *next, uint32_t number, const label *group, const covey_boid3 *boid,

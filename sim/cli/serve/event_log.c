@@ -5,8 +5,6 @@
 
 #define MAX_LOG_BYTES ((size_t)16 << 20)
 
-/* ---- Events as JSON ---- */
-
 static void describe_boid(covey_json *out, covey_world *world, const covey_step_event *event)
 {
     covey_json_whole(out, "boid", covey_number_of(event->actor));
@@ -58,8 +56,6 @@ static void describe(covey_json *out, covey_world *world, const covey_step_event
     kinds[kind].describe(out, world, event);
     covey_json_end(out);
 }
-
-/* ---- The ring buffer ---- */
 
 static void forget_oldest(event_log *event_log)
 {

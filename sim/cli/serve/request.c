@@ -5,6 +5,7 @@
 #include <stdarg.h>
 
 #include "sim/cli/common/warnings.h"
+#include "sim/io/number.h"
 
 #define MAX_REQUEST_BYTES ((size_t)1 << 20)
 
@@ -144,9 +145,9 @@ call *call_new(covey_world *world, zmsg_t **message)
         call->payload = zmsg_pop(*message);
         if (zmsg_size(*message))
             call_fail(call, "request", "a request has its JSON, and at most one binary part");
-    }
-    if (!call)
+    } else {
         warning("out of memory, so a request is lost");
+    }
     zmsg_destroy(message);
     return call;
 }
@@ -225,11 +226,7 @@ static bool read_whole(const json_t *value, uint64_t *whole)
         *whole = (uint64_t)real;
         return (double)*whole == real;
     }
-    if (!digits || !*digits || digits[strspn(digits, "0123456789")])
-        return false;
-    errno = 0;
-    *whole = strtoull(digits, NULL, 10);
-    return !errno;
+    return digits && !digits[strspn(digits, "0123456789")] && covey_digits_read(digits, whole);
 }
 
 uint64_t whole_in(argument argument, uint64_t low, uint64_t high, uint64_t fallback)

@@ -360,7 +360,7 @@ static void give(void *self, size_t run, row *row, const char *failure)
     } else {
         queue->has_failed[run] = true;
         queue->counts.failed++;
-        progress_clear(&queue->progress);
+        progress_clear();
         report_error(STATUS_FAILED, "run %s of %s failed: %s", format_grouped(run + 1).text,
                      format_grouped(plan->run_count).text, failure);
         setup_print_command(queue->setup, run);

@@ -57,8 +57,6 @@ void results_write_row(output *output, const plan *plan, size_t run, const row *
     csv_end_row(output);
 }
 
-/* ---- The summary ---- */
-
 /* Column 0 is the number of ticks, and the row's values follow. */
 static double value_in(const row *row, size_t column)
 {
