@@ -48,11 +48,6 @@ const char *plan_metric(const plan *plan, size_t metric);
 /* A label is a column of --cases that is copied to the table, and sets no key. */
 bool is_label(const char *key);
 
-static inline bool plan_includes(const plan *plan, size_t run)
-{
-    return run % plan->shards == plan->shard;
-}
-
 uint64_t plan_fingerprint(const plan *plan, size_t run);
 uint64_t plan_seed(const plan *plan, size_t run);
 /* Returns NULL if the run keeps the scenario's own value for that key. */

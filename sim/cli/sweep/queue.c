@@ -20,7 +20,8 @@
 
 static bool is_pending(const run_queue *queue, size_t run)
 {
-    return plan_includes(&queue->setup->plan, run) && !queue->rows[run] && !queue->has_failed[run];
+    const plan *plan = &queue->setup->plan;
+    return run % plan->shards == plan->shard && !queue->rows[run] && !queue->has_failed[run];
 }
 
 /* Writes rows to the table, and stops at the first run that is not done unless `skips_gaps`. */
