@@ -40,12 +40,6 @@ static covey_status read_position(covey_world *world, const double *position, co
     return status;
 }
 
-static covey_status send_to_boid(covey_world *world, covey_id boid, const covey_layout *type,
-                                 const void *data)
-{
-    return covey_world_runtime_status(world, covey_runtime_send(world->runtime, boid, type, data));
-}
-
 /* ---- Adding ---- */
 
 static covey_id next_id(const covey_world *world)
@@ -79,8 +73,8 @@ static covey_status add(covey_world *world, void *data)
         covey_world_runtime_status(world, covey_flocking_add(world->flocking, (void *)&boid, 1));
     if (status != COVEY_OK || !options.tag)
         return status;
-    return send_to_boid(world, args->id, &covey_overrides_type,
-                        &(covey_overrides){.tag = options.tag});
+    return covey_world_send(world, args->id, &covey_overrides_type,
+                            &(covey_overrides){.tag = options.tag});
 }
 
 covey_status covey_world_add_boid(covey_world *world, const covey_boid_options *boid, covey_id *id)
@@ -165,7 +159,7 @@ static covey_status change_boid(covey_world *world, void *data)
 static covey_status send_stop(covey_world *world, const boid_change *args, covey_pending_boid *boid)
 {
     (void)boid;
-    return send_to_boid(world, args->id, &covey_stop_type, NULL);
+    return covey_world_send(world, args->id, &covey_stop_type, NULL);
 }
 
 static covey_status send_place(covey_world *world, const boid_change *args,
@@ -177,7 +171,7 @@ static covey_status send_place(covey_world *world, const boid_change *args,
         status = read_velocity(world, args->velocity, moved);
     if (status != COVEY_OK)
         return status;
-    return send_to_boid(
+    return covey_world_send(
         world, args->id,
         covey_world_dimensions(world) == 3 ? &covey_place3_type : &covey_place_type,
         &(covey_place3){moved->x, moved->y, moved->vx, moved->vy, moved->z, moved->vz});
@@ -186,7 +180,7 @@ static covey_status send_place(covey_world *world, const boid_change *args,
 static covey_status send_tag(covey_world *world, const boid_change *args, covey_pending_boid *boid)
 {
     boid->overrides.tag = args->tag;
-    return send_to_boid(world, args->id, &covey_overrides_type, &boid->overrides);
+    return covey_world_send(world, args->id, &covey_overrides_type, &boid->overrides);
 }
 
 static covey_status send_goal(covey_world *world, const boid_change *args, covey_pending_boid *boid)
@@ -202,7 +196,7 @@ static covey_status send_goal(covey_world *world, const boid_change *args, covey
         return status;
     overrides->own =
         args->position ? overrides->own | COVEY_OWN_GOAL : overrides->own & ~COVEY_OWN_GOAL;
-    return send_to_boid(world, args->id, &covey_overrides_type, overrides);
+    return covey_world_send(world, args->id, &covey_overrides_type, overrides);
 }
 
 static covey_status send_speed(covey_world *world, const boid_change *args,
@@ -216,7 +210,7 @@ static covey_status send_speed(covey_world *world, const boid_change *args,
     covey_overrides *overrides = &boid->overrides;
     overrides->speed = is_own ? (float)args->speed + 0 : 0;
     overrides->own = is_own ? overrides->own | COVEY_OWN_SPEED : overrides->own & ~COVEY_OWN_SPEED;
-    return send_to_boid(world, args->id, &covey_overrides_type, overrides);
+    return covey_world_send(world, args->id, &covey_overrides_type, overrides);
 }
 
 covey_status covey_world_remove_boid(covey_world *world, covey_id boid)

@@ -63,9 +63,7 @@ static covey_status edit(covey_world *world, void *data)
         if (!message.cells)
             return covey_world_out_of_memory(world);
     }
-    return covey_world_runtime_status(
-        world,
-        covey_runtime_send(world->runtime, covey_world_keeper(world), &covey_edit_type, &message));
+    return covey_world_send(world, covey_world_keeper(world), &covey_edit_type, &message);
 }
 
 covey_status covey_world_write_cells(covey_world *world, covey_rectangle area, const uint8_t *cells)
@@ -181,8 +179,7 @@ static covey_status cancel_path(covey_world *world, void *data)
     if (!couriers || id != covey_actor_id(couriers, covey_number_of(id)) ||
         !covey_will_live(world, id))
         return covey_refuse_id(world, id, couriers, "path request");
-    return covey_world_runtime_status(
-        world, covey_runtime_send(world->runtime, id, &covey_stop_type, NULL));
+    return covey_world_send(world, id, &covey_stop_type, NULL);
 }
 
 covey_status covey_world_cancel_path(covey_world *world, covey_id request)

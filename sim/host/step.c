@@ -5,8 +5,6 @@
 #include "sim/trace/recorder.h"
 #include "sim/world/goals.h"
 
-/* ---- Stepping ---- */
-
 /* Runs ticks without emptying the inbox, so their events are added to those of the last step. */
 static covey_status continue_step(covey_world *world, uint32_t ticks)
 {
@@ -27,8 +25,6 @@ covey_status covey_world_step(covey_world *world, uint32_t ticks)
     (void)covey_runtime_step(world->runtime, 0); /* a step of no ticks only empties the inbox */
     return continue_step(world, ticks);
 }
-
-/* ---- Running to the end ---- */
 
 uint64_t covey_world_final_tick(const covey_world *world)
 {
@@ -92,8 +88,6 @@ covey_status covey_world_advance(covey_world *world, uint32_t ticks, bool *is_ov
     } while (status == COVEY_OK && ticks > 0 && !*is_over);
     return status;
 }
-
-/* ---- Closing ---- */
 
 void covey_world_close(covey_world *world)
 {

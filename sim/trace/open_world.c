@@ -366,13 +366,6 @@ static covey_status open_branch(const opener *self, branch *branch, covey_world 
     return status;
 }
 
-static covey_status pass_on_error(const covey_world *world, covey_status status, covey_error *error)
-{
-    return status == COVEY_OK
-               ? COVEY_OK
-               : covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
-}
-
 /* Replays to the tick, and takes a snapshot there. */
 static covey_status snapshot_at(const opener *self, uint64_t from, branch *branch, void **bytes,
                                 size_t *size, covey_error *error)
@@ -385,7 +378,8 @@ static covey_status snapshot_at(const opener *self, uint64_t from, branch *branc
         branch->had_map = replay->scenario.map;
         branch->had_map_by_events =
             branch->had_map && !replay->scenario.map_path && !replay->scenario.wall_count;
-        status = pass_on_error(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
+        status =
+            covey_world_report(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
     }
     if (status == COVEY_OK)
         status = list_past_events(&branch->past, replay, &branch->arena, error);
@@ -416,7 +410,8 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
                             "record it with --set 'world.walls=[]' to give it an empty one",
                             trace->facts.path);
     if (status == COVEY_OK)
-        status = pass_on_error(*world, covey_world_restore_checked(*world, snapshot, size), error);
+        status =
+            covey_world_report(*world, covey_world_restore_checked(*world, snapshot, size), error);
     if (status == COVEY_OK && (trace->format1 & COVEY_FORMAT1_GOALS_STAY_IN_WALLS) &&
         (status = covey_move_initial_goals(*world)) != COVEY_OK)
         covey_error_set(error, status, "%s", (*world)->error.message);

@@ -26,22 +26,15 @@ bool covey_event_runner_init(covey_event_runner *runner, const covey_scenario *s
     return true;
 }
 
-/* ---- One event ---- */
-
-/* Returns false if the event does not edit the map. */
-static bool event_as_edit(const covey_event *event, covey_edit *edit)
+static covey_status edit_map(covey_world *world, const covey_event *event, covey_edit_action action)
 {
-    *edit = (covey_edit){.x = event->cells.x,
-                         .y = event->cells.y,
-                         .width = event->cells.width,
-                         .height = event->cells.height,
-                         .action = COVEY_EDIT_COST,
-                         .cost = event->cost};
-    if (event->action == COVEY_BLOCK_EVENT)
-        edit->action = COVEY_EDIT_BLOCK;
-    else if (event->action == COVEY_OPEN_EVENT)
-        edit->action = COVEY_EDIT_OPEN;
-    return edit->action != COVEY_EDIT_COST || event->action == COVEY_COST_EVENT;
+    covey_edit edit = {.x = event->cells.x,
+                       .y = event->cells.y,
+                       .width = event->cells.width,
+                       .height = event->cells.height,
+                       .action = action,
+                       .cost = event->cost};
+    return covey_world_send(world, covey_world_keeper(world), &covey_edit_type, &edit);
 }
 
 static uint64_t population(const covey_world *world)
@@ -86,13 +79,6 @@ static covey_status change_settings(covey_world *world, const covey_event *event
     return covey_change_with_usable_goals(world, &options);
 }
 
-static covey_status change_link(covey_world *world, const covey_assignment *change)
-{
-    covey_network conditions = covey_link_conditions(world, change->link);
-    covey_assignment_copy(change, &conditions);
-    return covey_set_link_conditions(world, change->link, &conditions);
-}
-
 /* Makes a `set` event's changes to roles' parameters and to links. Any error is in the runtime. */
 static covey_status change_actors(covey_world *world, const covey_assignment *changes)
 {
@@ -100,17 +86,18 @@ static covey_status change_actors(covey_world *world, const covey_assignment *ch
     for (const covey_assignment *change = changes; change && status == COVEY_OK;
          change = change->next)
         status = change->role_entry ? covey_parameters_change(&world->roles, change)
-                                    : change_link(world, change);
+                                    : covey_change_link(world, change);
     return status;
 }
 
 covey_status covey_apply_event(covey_world *world, const covey_event *event)
 {
-    covey_edit edit;
-    if (event_as_edit(event, &edit))
-        return covey_world_runtime_status(
-            world,
-            covey_runtime_send(world->runtime, covey_world_keeper(world), &covey_edit_type, &edit));
+    if (event->action == COVEY_BLOCK_EVENT)
+        return edit_map(world, event, COVEY_EDIT_BLOCK);
+    if (event->action == COVEY_OPEN_EVENT)
+        return edit_map(world, event, COVEY_EDIT_OPEN);
+    if (event->action == COVEY_COST_EVENT)
+        return edit_map(world, event, COVEY_EDIT_COST);
     if (event->action == COVEY_SPAWN_EVENT)
         return covey_scatter_group(world, event->group, event->area, (size_t)event->count);
     if (event->action == COVEY_SEND_EVENT || event->action == COVEY_CRASH_EVENT)
@@ -122,8 +109,6 @@ covey_status covey_apply_event(covey_world *world, const covey_event *event)
                ? covey_world_runtime_status(world, change_actors(world, event->actor_changes))
                : status;
 }
-
-/* ---- Ticks ---- */
 
 static covey_status apply_due_events(void *data, covey_error *error)
 {

@@ -3,6 +3,7 @@
 #include "sim/world/network.h"
 
 #include "actors/boid/latency.h"
+#include "sim/scenario/set_event.h"
 #include "sim/world/world.h"
 
 /* The map keeper's address gives one actor's id, but a network needs the id of its kind. */
@@ -23,16 +24,10 @@ static bool look_up(const covey_world *world, const covey_scenario_link *link,
     return covey_runtime_network(world->runtime, network);
 }
 
-covey_network covey_link_conditions(const covey_world *world, const covey_scenario_link *link)
-{
-    covey_network network;
-    look_up(world, link, &network);
-    return network;
-}
-
-/* A link that has always been perfect is left out, so that it costs nothing and changes no hash. */
-covey_status covey_set_link_conditions(covey_world *world, const covey_scenario_link *link,
-                                       const covey_network *conditions)
+/* Gives a link the latency, jitter and loss of `conditions`. A link that has always been perfect is
+ * left out, so that it costs nothing and changes no hash. */
+static covey_status set_conditions(covey_world *world, const covey_scenario_link *link,
+                                   const covey_network *conditions)
 {
     covey_network network;
     if (!look_up(world, link, &network) && covey_network_is_perfect(conditions))
@@ -47,11 +42,18 @@ covey_status covey_set_link_conditions(covey_world *world, const covey_scenario_
 covey_status covey_world_start_networks(covey_world *world)
 {
     const covey_scenario *scenario = &world->scenario;
-    covey_status status = covey_set_link_conditions(world, NULL, &scenario->network);
+    covey_status status = set_conditions(world, NULL, &scenario->network);
     for (size_t i = 0; status == COVEY_OK && i < scenario->link_count; i++)
-        status =
-            covey_set_link_conditions(world, &scenario->links[i], &scenario->links[i].conditions);
+        status = set_conditions(world, &scenario->links[i], &scenario->links[i].conditions);
     return status;
+}
+
+covey_status covey_change_link(covey_world *world, const covey_assignment *change)
+{
+    covey_network conditions;
+    look_up(world, change->link, &conditions);
+    covey_assignment_copy(change, &conditions);
+    return set_conditions(world, change->link, &conditions);
 }
 
 covey_status covey_apply_partition(covey_world *world, const covey_event *event)

@@ -11,12 +11,8 @@
 /* Gives every link its initial conditions. Call it after the roles have been registered. */
 covey_status covey_world_start_networks(covey_world *world);
 
-/* Returns the conditions that now hold on a link. */
-covey_network covey_link_conditions(const covey_world *world, const covey_scenario_link *link);
-/* Gives a link the latency, jitter and loss of `conditions`. */
-covey_status covey_set_link_conditions(covey_world *world, const covey_scenario_link *link,
-                                       const covey_network *conditions);
-
+/* Makes one of a `set` event's changes to a link. */
+covey_status covey_change_link(covey_world *world, const covey_assignment *change);
 covey_status covey_apply_partition(covey_world *world, const covey_event *event);
 
 #endif

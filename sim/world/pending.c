@@ -9,8 +9,6 @@
 
 static const covey_hash_shape by_id = {1, sizeof(covey_pending_boid)};
 
-/* ---- The table ---- */
-
 void covey_pending_reset(covey_pending *pending, const covey_allocator *allocator)
 {
     covey_map_release(pending->map, allocator);
@@ -28,8 +26,6 @@ static const covey_pending_boid *find(const covey_pending *pending, covey_id id)
 {
     return covey_hash_map_find(&pending->addressed, by_id, &id);
 }
-
-/* ---- Boids ---- */
 
 static bool is_boid(const covey_world *world, covey_id id)
 {
@@ -154,8 +150,6 @@ bool covey_next_pending_boid(const covey_world *world, covey_boid_iterator *iter
     }
     return false;
 }
-
-/* ---- The map ---- */
 
 const covey_map *covey_pending_map(covey_world *world)
 {

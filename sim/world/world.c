@@ -30,13 +30,17 @@ covey_status covey_world_runtime_status(covey_world *world, covey_status status)
     return status;
 }
 
-/* Copies the runtime's error to `error`, unless `status` is COVEY_OK. */
-static covey_status report_runtime(const covey_world *world, covey_status status,
-                                   covey_error *error)
+covey_status covey_world_report(const covey_world *world, covey_status status, covey_error *error)
 {
     if (status != COVEY_OK)
         covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     return status;
+}
+
+covey_status covey_world_send(covey_world *world, covey_id to, const covey_layout *type,
+                              const void *data)
+{
+    return covey_world_runtime_status(world, covey_runtime_send(world->runtime, to, type, data));
 }
 
 /* ---- Opening ---- */
@@ -123,7 +127,7 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
     if (status != COVEY_OK)
         return status;
     status = covey_counters_start(world->flocking, scenario->gates, scenario->gate_count);
-    return report_runtime(world, status, error);
+    return covey_world_report(world, status, error);
 }
 
 static covey_status add_boids(covey_world *world, covey_error *error)
@@ -135,7 +139,7 @@ static covey_status add_boids(covey_world *world, covey_error *error)
                                   ? covey_flocking_add(world->flocking, group->boids, count)
                                   : covey_flocking_scatter(world->flocking, i, group->area, count);
         if (status != COVEY_OK)
-            return report_runtime(world, status, error);
+            return covey_world_report(world, status, error);
     }
     covey_scenario_drop_boids(&world->scenario);
     return COVEY_OK;
@@ -201,9 +205,9 @@ static covey_status build(void *data, covey_error *error)
     if (status == COVEY_OK)
         status = covey_spawn_roles(&world->roles, &world->scenario, world, &world->arena, error);
     if (status == COVEY_OK)
-        status = report_runtime(world, covey_world_start_networks(world), error);
+        status = covey_world_report(world, covey_world_start_networks(world), error);
     if (status == COVEY_OK)
-        status = report_runtime(world, add_supervisor(world), error);
+        status = covey_world_report(world, add_supervisor(world), error);
     if (status == COVEY_OK && (status = covey_move_initial_goals(world)) != COVEY_OK)
         covey_error_set(error, status, "%s", world->error.message);
     return status;

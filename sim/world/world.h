@@ -51,6 +51,12 @@ static inline covey_status covey_world_out_of_memory(covey_world *world)
 /* Returns the status of a call that leaves its error in the runtime, and after a failure copies
  * that error to the world. */
 covey_status covey_world_runtime_status(covey_world *world, covey_status status);
+/* Does the same, but copies the error to `error`. */
+covey_status covey_world_report(const covey_world *world, covey_status status, covey_error *error);
+
+/* Sends a message for the next tick, and leaves any error in the world. */
+covey_status covey_world_send(covey_world *world, covey_id to, const covey_layout *type,
+                              const void *data);
 
 /* Copies and checks a host's options, which may be NULL, or may have been compiled against an older
  * or a newer header. */
