@@ -1,10 +1,19 @@
-/* The calls of <covey/boids.h> that read boids. They show each boid as it will be once it has had
- * the host's changes; see sim/world/pending.h. */
-#include "sim/host/read_boids.h"
+/* The calls of <covey/boids.h> that read boids, or ask the flock about them.
+ *
+ * Reading shows each boid as it will be once it has had the host's changes; see
+ * sim/world/pending.h. The calls for averages and for nearby boids read the flock's cache directly
+ * between ticks, and send no messages. */
+#include <math.h>
 
+#include "actors/boid/records.h"
+#include "actors/flock/totals.h"
+#include "actors/params.h"
 #include "actors/path/navigator.h"
+#include "runtime/base/min_max.h"
 #include "sim/host/api.h"
 #include "sim/world/validate.h"
+
+/* ---- Boids by id ---- */
 
 covey_status covey_world_count_boids(covey_world *world, size_t *count)
 {
@@ -18,8 +27,9 @@ covey_status covey_world_count_boids(covey_world *world, size_t *count)
     return COVEY_OK;
 }
 
-void covey_boid_arrays_put(const covey_boid_arrays *arrays, size_t index, uint32_t dimensions,
-                           const covey_pending_boid *pending_boid)
+/* Sets item `index` of each of the arrays that is not NULL. */
+static void put_boid(const covey_boid_arrays *arrays, size_t index, uint32_t dimensions,
+                     const covey_pending_boid *pending_boid)
 {
     const covey_boid3 *boid = &pending_boid->boid;
     const double position[] = {boid->x, boid->y, boid->z};
@@ -56,7 +66,7 @@ covey_status covey_world_read_boids(covey_world *world, covey_id after,
     size_t filled = 0;
     while (status == COVEY_OK && filled < copy.capacity &&
            covey_next_pending_boid(world, &iterator, &pending_boid))
-        covey_boid_arrays_put(&copy, filled++, dimensions, &pending_boid);
+        put_boid(&copy, filled++, dimensions, &pending_boid);
     *count = filled;
     return status;
 }
@@ -106,4 +116,201 @@ covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint
         *count = 0;
     }
     return COVEY_OK;
+}
+
+/* ---- Averages ---- */
+
+static covey_status check_group_or_all(covey_world *world, uint32_t group)
+{
+    return group == COVEY_EVERY_GROUP ? COVEY_OK : covey_check_group(world, group);
+}
+
+typedef struct covey_group_sums {
+    covey_totals totals;
+    double velocity[COVEY_MAX_AXES]; /* added in order of id */
+    uint32_t age;
+} covey_group_sums;
+
+/* Sums the leading sightings that belong to one group, and returns how many there were. Positions
+ * are summed by the flock's own kernel, so that a host gets the same centre as an actor does. */
+static uint32_t add_one_group(covey_world *world, const covey_sighting *first, uint32_t count)
+{
+    const covey_space *space = &world->scenario.space;
+    const uint32_t groups = world->scenario.group_count;
+    /* arbitrary: the kernel's velocity sums are not used */
+    const covey_velocity_scale any_scale = {1, 0x1.8p23F};
+    covey_totals totals = {0};
+    count = world->flocking->setup.kernel->add_up(space, any_scale, first, count, &totals);
+    covey_group_sums *wanted[] = {&world->cache.sums[groups],
+                                  first->group < groups ? &world->cache.sums[first->group] : NULL};
+    for (size_t which = 0; which < COVEY_COUNT(wanted) && wanted[which]; which++) {
+        covey_group_sums *sums = wanted[which];
+        covey_totals_merge(&sums->totals, &totals);
+        for (uint32_t i = 0; i < count; i++) {
+            const covey_sighting3 seen = covey_sighting_at(first, i, (uint32_t)space->axes);
+            sums->velocity[0] += seen.vx;
+            sums->velocity[1] += seen.vy;
+            sums->velocity[2] += seen.vz;
+            sums->age = covey_max_u32(sums->age, covey_age_of(covey_world_tick(world), seen.tick));
+        }
+    }
+    return count;
+}
+
+static bool add_up(covey_world *world)
+{
+    covey_host_cache *cache = &world->cache;
+    uint32_t groups = world->scenario.group_count;
+    if (!cache->sums)
+        cache->sums = covey_allocate(&world->allocator, groups + 1, sizeof *cache->sums);
+    if (!cache->sums)
+        return false;
+    memset(cache->sums, 0, (groups + 1) * sizeof *cache->sums);
+    for (covey_span span = {0};
+         covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
+        for (uint32_t done = 0; done < span.count;)
+            done +=
+                add_one_group(world, covey_sighting_in(&world->scenario.space, span.records, done),
+                              span.count - done);
+    }
+    return cache->has_sums = true;
+}
+
+typedef struct average_args {
+    uint32_t group;
+    covey_flock_averages *averages;
+} average_args;
+
+static covey_status average(covey_world *world, void *data)
+{
+    const average_args *args = data;
+    covey_status status = check_group_or_all(world, args->group);
+    if (status != COVEY_OK)
+        return status;
+    if (!world->cache.has_sums && !add_up(world))
+        return covey_world_out_of_memory(world);
+    const covey_group_sums *sums =
+        &world->cache
+             .sums[args->group == COVEY_EVERY_GROUP ? world->scenario.group_count : args->group];
+    covey_flock_averages own = {.count = (uint64_t)sums->totals.count, .age = sums->age};
+    for (int axis = 0; own.count && axis < COVEY_MAX_AXES; axis++) {
+        own.centre[axis] = covey_totals_centre(&sums->totals, &world->scenario.space, axis);
+        own.velocity[axis] = sums->velocity[axis] / (double)own.count;
+    }
+    return covey_copy_to_host(world, args->averages, &own, sizeof own, "covey_flock_averages");
+}
+
+covey_status covey_world_averages(covey_world *world, uint32_t group,
+                                  covey_flock_averages *averages)
+{
+    return covey_host_query(world, average, &(average_args){group, averages});
+}
+
+/* ---- Boids within a radius ---- */
+
+static bool is_further(covey_query_match a, covey_query_match b)
+{
+    return a.squared > b.squared || (a.squared == b.squared && a.number > b.number);
+}
+
+/* Moves `match` down from `at` to its place in a heap that has the furthest match on top. */
+static void sift_down(covey_query_match *heap, size_t count, size_t at, covey_query_match match)
+{
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && is_further(heap[child + 1], heap[child]);
+        if (!is_further(heap[child], match))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = match;
+}
+
+/* Puts the nearest `wanted` matches first, in order. This is a partial heap sort, so a host that
+ * wants only the nearest boid does not pay for sorting them all. */
+static void choose_nearest(covey_query_match *matches, size_t count, size_t wanted)
+{
+    for (size_t at = wanted / 2; at-- > 0;)
+        sift_down(matches, wanted, at, matches[at]);
+    for (size_t i = wanted; wanted && i < count; i++)
+        if (is_further(matches[0], matches[i]))
+            sift_down(matches, wanted, 0, matches[i]);
+    for (size_t left = wanted; left-- > 1;) {
+        covey_query_match last = matches[left];
+        matches[left] = matches[0];
+        sift_down(matches, left, 0, last);
+    }
+}
+
+static void write_matches(covey_world *world, const covey_boid_arrays *arrays)
+{
+    covey_query_grid *grid = &world->cache.grid;
+    uint32_t dimensions = covey_world_dimensions(world);
+    size_t count = grid->match_count < arrays->capacity ? grid->match_count : arrays->capacity;
+    choose_nearest(grid->matches, grid->match_count, count);
+    for (size_t i = 0; i < count; i++) {
+        covey_id id = covey_actor_id(covey_world_boids(world), grid->matches[i].number);
+        covey_sighting3 seen = covey_sighting_at(
+            covey_runtime_ledger_entry(world->runtime, covey_world_flock(world), id), 0,
+            dimensions);
+        covey_pending_boid boid = {0};
+        covey_pending_boid_of(world, id, &boid);
+        boid.boid = (covey_boid3){seen.x, seen.y, seen.vx, seen.vy, seen.group, 0, seen.z, seen.vz};
+        put_boid(arrays, i, dimensions, &boid);
+    }
+}
+
+typedef struct within_args {
+    const double *centre;
+    double radius;
+    uint32_t group;
+    const covey_boid_arrays *arrays;
+    size_t *count;
+} within_args;
+
+static covey_status read_centre(covey_world *world, const double *given, double *centre)
+{
+    const covey_space *space = &world->scenario.space;
+    for (int axis = 0; axis < space->axes; axis++) {
+        if (!isfinite(given[axis]))
+            return COVEY_BAD_CALL(world, "the centre is not a finite number in %c", "xyz"[axis]);
+        centre[axis] = given[axis];
+        if (space->edges == COVEY_WRAP) {
+            centre[axis] = fmod(centre[axis], space->size[axis]);
+            centre[axis] += centre[axis] < 0 ? space->size[axis] : 0;
+        }
+    }
+    return COVEY_OK;
+}
+
+static covey_status find_within(covey_world *world, void *data)
+{
+    const within_args *args = data;
+    if (!args->centre || !args->count || !(args->radius >= 0))
+        return COVEY_BAD_CALL(world, "looking within a circle needs a centre, a radius of 0 or "
+                                     "more, and a place for the count");
+    covey_boid_arrays arrays = {0};
+    double centre[COVEY_MAX_AXES] = {0};
+    covey_status status = check_group_or_all(world, args->group);
+    if (status == COVEY_OK)
+        status = read_centre(world, args->centre, centre);
+    if (status == COVEY_OK && args->arrays)
+        status = covey_copy_sized_checked(&arrays, sizeof arrays, args->arrays, "covey_boid_arrays",
+                                          &world->error);
+    if (status != COVEY_OK)
+        return status;
+    if (!covey_query_grid_search(world, centre, args->radius, args->group))
+        return covey_world_out_of_memory(world);
+    write_matches(world, &arrays);
+    *args->count = world->cache.grid.match_count;
+    return COVEY_OK;
+}
+
+covey_status covey_world_boids_within(covey_world *world, const double *centre, double radius,
+                                      uint32_t group, const covey_boid_arrays *arrays,
+                                      size_t *count)
+{
+    if (count)
+        *count = 0;
+    return covey_host_query(world, find_within,
+                            &(within_args){centre, radius, group, arrays, count});
 }

@@ -1,7 +1,6 @@
 /* Encodes the mail that a tap sees as records of a trace. capture_read.c decodes them. */
-#include "sim/trace/capture_write.h"
-
 #include "sim/trace/mcap/mcap.h"
+#include "sim/trace/recorder.h"
 
 struct covey_capture_writer {
     covey_runtime *runtime;

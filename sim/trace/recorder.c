@@ -7,7 +7,6 @@
 #include "runtime/base/os_file.h"
 #include "runtime/base/os_locale.h"
 #include "sim/io/json_writer.h"
-#include "sim/trace/capture_write.h"
 #include "sim/world/world.h"
 
 #define DEFAULT_SNAPSHOT_EVERY 1000

@@ -44,4 +44,11 @@ void covey_recorder_fail(covey_recorder *recorder, const covey_error *cause);
 /* Records that the world's step has failed with this error. */
 void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *failure);
 
+/* ---- The tap that writes every message into the trace, in capture_write.c ---- */
+
+/* Returns NULL if there is no memory. Any later failure stops the recorder. */
+covey_capture_writer *covey_capture_writer_new(covey_runtime *runtime, covey_recorder *recorder);
+/* `writer` may be NULL. */
+void covey_capture_writer_destroy(covey_capture_writer *writer);
+
 #endif
