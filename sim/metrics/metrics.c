@@ -209,12 +209,6 @@ static void count_unreachable(const covey_metric_input *input, covey_metric_scop
     }
 }
 
-static void finish_age(covey_metric_scope *scope)
-{
-    if (scope->entries)
-        scope->found.cache_age = (double)scope->ages / (double)scope->entries;
-}
-
 /* A cache entry's age is how many ticks the flock's view of that boid lags behind. */
 static void measure_ages(const covey_metric_input *input, covey_metric_scope *scopes)
 {
@@ -234,11 +228,12 @@ static void measure_ages(const covey_metric_input *input, covey_metric_scope *sc
         }
     }
     for (uint32_t group = 0; group < groups; group++) {
-        finish_age(&scopes[group]);
         scopes[groups].ages += scopes[group].ages;
         scopes[groups].entries += scopes[group].entries;
     }
-    finish_age(&scopes[groups]);
+    for (covey_metric_scope *scope = scopes; scope <= &scopes[groups]; scope++)
+        if (scope->entries)
+            scope->found.cache_age = (double)scope->ages / (double)scope->entries;
 }
 
 /* `wanted` has the passes of all the scopes together. */

@@ -54,13 +54,6 @@ static covey_status report_failure(covey_world *world, covey_error cause, uint64
 
 /* ---- Records ---- */
 
-static covey_status play_inputs(covey_world *world, const covey_trace_record *record)
-{
-    if (covey_playback_page(world->runtime, record->data, record->size) == COVEY_OK)
-        return COVEY_OK;
-    return report_failure(world, *covey_runtime_error(world->runtime), record->tick);
-}
-
 static covey_status play_snapshot(covey_world *world, const covey_trace_record *record)
 {
     if (covey_world_restore_checked(world, record->data, record->size) != COVEY_OK)
@@ -97,8 +90,9 @@ static covey_status play_inputs_until_step(covey_world *world, covey_trace_recor
     covey_status status;
     do {
         status = covey_trace_cursor_next(&world->player->cursor, record, &world->error);
-        if (status == COVEY_OK && record->topic == COVEY_TOPIC_INPUTS)
-            status = play_inputs(world, record);
+        if (status == COVEY_OK && record->topic == COVEY_TOPIC_INPUTS &&
+            covey_playback_page(world->runtime, record->data, record->size) != COVEY_OK)
+            return report_failure(world, *covey_runtime_error(world->runtime), record->tick);
     } while (status == COVEY_OK &&
              (record->topic == COVEY_TOPIC_INPUTS || record->topic == COVEY_TOPIC_SNAPSHOTS));
     return status;

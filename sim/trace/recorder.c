@@ -121,10 +121,17 @@ static bool write_inputs(covey_recorder *recorder)
 #define ACTORS_IN_A_SMALL_WORLD 1000
 #define ACTORS_FOR_EACH_TICK 500
 
-/* Returns the default number of ticks between rows, for a world with this many actors. It is
+/* Returns the number of ticks between rows. The default grows with the number of actors, and is
  * rounded up to 1, 2 or 5 times a power of ten. */
-static uint64_t default_metrics_interval(uint64_t actors)
+static uint64_t metrics_every(const covey_recorder *recorder)
 {
+    if (recorder->options.metrics_every)
+        return recorder->options.metrics_every;
+    const covey_runtime *runtime = recorder->world->runtime;
+    uint64_t actors = 0;
+    covey_id kind;
+    for (size_t i = 0; (kind = covey_runtime_kind_at(runtime, i)); i++)
+        actors += covey_runtime_population(runtime, kind);
     if (actors <= ACTORS_IN_A_SMALL_WORLD)
         return 1;
     uint64_t least = actors / ACTORS_FOR_EACH_TICK, power = 1;
@@ -154,62 +161,38 @@ static void put_metrics_schema(covey_buffer *out, const covey_world *world)
     *out = json.text;
 }
 
-typedef struct row {
-    covey_buffer *out;
-    const covey_world *world;
-    double *values;
-    size_t count;
-} row;
-
-static covey_status put_row(void *task, covey_error *error)
+static covey_status put_metrics_row(void *data, covey_error *error)
 {
-    const row *row = task;
-    covey_status status =
-        covey_world_measure_many(row->world, NULL, row->count, row->values, error);
-    if (status != COVEY_OK)
-        return status;
-    covey_json json = {.text = *row->out};
-    covey_json_begin_object(&json, NULL);
-    covey_json_whole(&json, "tick", covey_world_tick(row->world));
-    for (size_t i = 0; i < row->count; i++)
-        covey_json_double(&json, covey_world_metric_name(row->world, i), row->values[i]);
-    covey_json_end(&json);
-    *row->out = json.text;
-    return COVEY_OK;
-}
-
-static covey_status put_metrics_row(covey_buffer *out, const covey_world *world, covey_error *error)
-{
-    row row = {out, world, .count = covey_world_usual_metrics(world)};
-    row.values = covey_allocate(out->allocator, row.count, sizeof *row.values);
-    if (!row.values)
+    covey_recorder *recorder = data;
+    const covey_world *world = recorder->world;
+    size_t count = covey_world_usual_metrics(world);
+    double *values = covey_allocate(&world->allocator, count, sizeof *values);
+    if (!values)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace's metrics");
-    covey_status status = covey_with_c_locale(put_row, &row, error);
-    covey_release(out->allocator, row.values);
+    covey_status status = covey_world_measure_many(world, NULL, count, values, error);
+    if (status == COVEY_OK) {
+        covey_json json = {.text = *begin_record(recorder)};
+        covey_json_begin_object(&json, NULL);
+        covey_json_whole(&json, "tick", covey_world_tick(world));
+        for (size_t i = 0; i < count; i++)
+            covey_json_double(&json, covey_world_metric_name(world, i), values[i]);
+        covey_json_end(&json);
+        recorder->record = json.text;
+    }
+    covey_release(&world->allocator, values);
     return status;
-}
-
-/* ---- Metrics and counts ---- */
-
-static uint64_t metrics_every(const covey_recorder *recorder)
-{
-    const covey_runtime *runtime = recorder->world->runtime;
-    uint64_t actors = 0;
-    covey_id kind;
-    for (size_t i = 0; (kind = covey_runtime_kind_at(runtime, i)); i++)
-        actors += covey_runtime_population(runtime, kind);
-    return recorder->options.metrics_every ? recorder->options.metrics_every
-                                           : default_metrics_interval(actors);
 }
 
 static void write_metrics(covey_recorder *recorder)
 {
     covey_error error;
     recorder->metrics_step = recorder->step;
-    if (put_metrics_row(begin_record(recorder), recorder->world, &error) != COVEY_OK)
+    if (covey_with_c_locale(put_metrics_row, recorder, &error) != COVEY_OK)
         covey_recorder_fail(recorder, &error);
     write_record(recorder, COVEY_TOPIC_METRICS, recorder->tick, NULL, 0);
 }
+
+/* ---- Counts of messages ---- */
 
 static void save_initial_counts(covey_recorder *recorder)
 {
@@ -428,15 +411,6 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
     return covey_world_trace_status(world, error);
 }
 
-static const char *why_not_recordable(const covey_world *world)
-{
-    if (world->recorder)
-        return "the world is being recorded already; call covey_world_end_trace first";
-    if (covey_runtime_step_on(world->runtime, 0) != COVEY_OK)
-        return "a world whose step has failed cannot be recorded; restore a snapshot first";
-    return NULL;
-}
-
 static covey_status start_recording(covey_world *world, int descriptor, const char *name,
                                     const covey_record_options *given, covey_error *error)
 {
@@ -444,9 +418,14 @@ static covey_status start_recording(covey_world *world, int descriptor, const ch
     if (given &&
         covey_copy_sized_checked(&options, sizeof options, given, "covey_record_options", error))
         return COVEY_ERROR_ARGUMENT;
-    const char *reason = why_not_recordable(world);
-    if (reason)
-        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "%s", reason);
+    if (world->recorder)
+        return covey_error_set(
+            error, COVEY_ERROR_ARGUMENT,
+            "the world is being recorded already; call covey_world_end_trace first");
+    if (covey_runtime_step_on(world->runtime, 0) != COVEY_OK)
+        return covey_error_set(
+            error, COVEY_ERROR_ARGUMENT,
+            "a world whose step has failed cannot be recorded; restore a snapshot first");
     if (!options.snapshot_every)
         options.snapshot_every = DEFAULT_SNAPSHOT_EVERY;
     covey_recorder *recorder = covey_allocate_zeroed(&world->allocator, 1, sizeof *recorder);

@@ -10,20 +10,6 @@
  * level gains little. */
 #define FAST_LEVEL (-20)
 
-static covey_status add_channels(covey_trace_writer *writer, covey_mcap_bytes definition)
-{
-    uint16_t schema = 0;
-    covey_status status = covey_mcap_write_schema(
-        writer->file, &(covey_mcap_schema){"covey.Metrics", "jsonschema", definition}, &schema);
-    for (covey_topic topic = 0; topic < COVEY_TOPIC_COUNT && status == COVEY_OK; topic++) {
-        bool is_json = topic == COVEY_TOPIC_METRICS;
-        covey_mcap_channel channel = {covey_topic_name(topic), is_json ? "json" : "covey",
-                                      is_json ? schema : 0};
-        status = covey_mcap_write_channel(writer->file, &channel, &writer->channels[topic]);
-    }
-    return status;
-}
-
 covey_status covey_trace_writer_open(covey_trace_writer *writer, const covey_allocator *allocator,
                                      int descriptor, const char *name, covey_mcap_bytes schema,
                                      covey_error *error)
@@ -36,7 +22,15 @@ covey_status covey_trace_writer_open(covey_trace_writer *writer, const covey_all
     covey_status status = covey_mcap_writer_open(&writer->file, descriptor, name, &options, error);
     if (status != COVEY_OK)
         return status;
-    status = add_channels(writer, schema);
+    uint16_t schema_id = 0;
+    status = covey_mcap_write_schema(
+        writer->file, &(covey_mcap_schema){"covey.Metrics", "jsonschema", schema}, &schema_id);
+    for (covey_topic topic = 0; topic < COVEY_TOPIC_COUNT && status == COVEY_OK; topic++) {
+        bool is_json = topic == COVEY_TOPIC_METRICS;
+        covey_mcap_channel channel = {covey_topic_name(topic), is_json ? "json" : "covey",
+                                      is_json ? schema_id : 0};
+        status = covey_mcap_write_channel(writer->file, &channel, &writer->channels[topic]);
+    }
     return status == COVEY_OK ? COVEY_OK
                               : covey_error_set(error, status, "%s",
                                                 covey_mcap_writer_error(writer->file)->message);

@@ -63,6 +63,12 @@ covey_status covey_mcap_load(const covey_mcap_reader *reader, uint64_t offset, u
     return covey_mcap_read_at(reader, offset, buffer->bytes, (size_t)size, error);
 }
 
+/* Reports damage that is found while the file is opened. */
+static covey_status damaged(covey_mcap_reader *reader, uint64_t offset, const char *what)
+{
+    return covey_mcap_damaged(reader, offset, what, &reader->error);
+}
+
 /* ---- The records that describe a file ---- */
 
 /* One record while it is parsed. */
@@ -85,16 +91,13 @@ static const char *copy_string(record_parser *parser)
     return copy_bytes(parser, covey_mcap_take_prefixed(&parser->fields));
 }
 
-static covey_status damaged(const record_parser *parser, const char *what)
-{
-    return covey_mcap_damaged(parser->reader, parser->offset, what, &parser->reader->error);
-}
-
 static covey_status parser_status(const record_parser *parser)
 {
     if (parser->out_of_memory)
         return covey_mcap_out_of_memory(parser->reader, &parser->reader->error);
-    return parser->fields.failed ? damaged(parser, "a record's fields do not fit in it") : COVEY_OK;
+    if (parser->fields.failed)
+        return damaged(parser->reader, parser->offset, "a record's fields do not fit in it");
+    return COVEY_OK;
 }
 
 static covey_status check_id(const record_parser *parser, uint64_t id, uint64_t least)
@@ -136,7 +139,7 @@ static covey_status parse_channel(record_parser *parser)
     if (parser_status(parser) || check_id(parser, id, 1) || check_id(parser, channel.schema, 0))
         return parser->reader->error.status;
     if (contents->channels[id].topic && strcmp(contents->channels[id].topic, channel.topic) != 0)
-        return damaged(parser, "two channels have one number");
+        return damaged(parser->reader, parser->offset, "two channels have one number");
     contents->channels[id] = channel;
     return COVEY_OK;
 }
@@ -164,7 +167,7 @@ static covey_status parse_record(covey_mcap_reader *reader, unsigned opcode, cov
     record_parser parser = {reader, record, offset, false};
     switch (opcode) {
     case MCAP_HEADER:
-        return reader->contents.profile ? damaged(&parser, "it has a second header")
+        return reader->contents.profile ? damaged(reader, offset, "it has a second header")
                                         : parse_header(&parser);
     case MCAP_SCHEMA:
         return parse_schema(&parser);
@@ -183,8 +186,7 @@ static covey_status add_chunk(covey_mcap_reader *reader, const covey_mcap_chunk 
     covey_mcap_contents *contents = &reader->contents;
     for (unsigned channel = 0; channel < MCAP_CHANNEL_SLOTS; channel++)
         if (covey_mcap_marked(chunk->channels, channel) && !contents->channels[channel].topic)
-            return covey_mcap_damaged(reader, chunk->offset,
-                                      "a chunk has messages on an unknown channel", &reader->error);
+            return damaged(reader, chunk->offset, "a chunk has messages on an unknown channel");
     if (!covey_reserve(&reader->arena.allocator, &contents->chunks, &reader->chunk_capacity,
                        contents->chunk_count + 1, sizeof *chunk))
         return covey_mcap_out_of_memory(reader, &reader->error);
@@ -206,20 +208,6 @@ typedef struct summary {
     uint64_t reached;
 } summary;
 
-static covey_status summary_is_damaged(const summary *summary, const char *what)
-{
-    return covey_mcap_damaged(summary->reader, summary->start, what, &summary->reader->error);
-}
-
-static covey_status check_chunk_range(summary *summary, uint64_t offset, uint64_t length)
-{
-    if (offset < summary->reached || offset > summary->start || length > summary->start - offset ||
-        length < MCAP_HEAD_SIZE)
-        return summary_is_damaged(summary, "its index points outside its data");
-    summary->reached = offset + length;
-    return COVEY_OK;
-}
-
 static covey_status take_chunk_index(summary *summary, covey_cursor index)
 {
     covey_mcap_chunk chunk = {.first_time = covey_cursor_get(&index, 8)};
@@ -232,7 +220,7 @@ static covey_status take_chunk_index(summary *summary, covey_cursor index)
     covey_cursor_get(&index, 8);      /* its size when compressed */
     chunk.size = covey_cursor_get(&index, 8);
     if (index.failed)
-        return summary_is_damaged(summary, "a chunk's index is cut short");
+        return damaged(summary->reader, summary->start, "a chunk's index is cut short");
     if (!offsets.left)
         return covey_mcap_unsupported(summary->reader, "no message indexes",
                                       &summary->reader->error);
@@ -242,8 +230,10 @@ static covey_status take_chunk_index(summary *summary, covey_cursor index)
         /* No channel is numbered 0, so the chunk will be refused. */
         covey_mcap_mark(chunk.channels, channel < MCAP_CHANNEL_SLOTS ? (unsigned)channel : 0);
     }
-    if (check_chunk_range(summary, chunk.offset, chunk.length))
-        return summary->reader->error.status;
+    if (chunk.offset < summary->reached || chunk.offset > summary->start ||
+        chunk.length > summary->start - chunk.offset || chunk.length < MCAP_HEAD_SIZE)
+        return damaged(summary->reader, summary->start, "its index points outside its data");
+    summary->reached = chunk.offset + chunk.length;
     return add_chunk(summary->reader, &chunk);
 }
 
@@ -268,7 +258,7 @@ static covey_status take_records(summary *summary, covey_cursor records, bool de
         unsigned opcode;
         covey_cursor record = covey_mcap_take_record(&records, &opcode);
         if (records.failed)
-            return summary_is_damaged(summary, "a record runs past the end of the summary");
+            return damaged(reader, summary->start, "a record runs past the end of the summary");
         if (definitions != (opcode == MCAP_SCHEMA || opcode == MCAP_CHANNEL))
             continue;
         if (definitions)
@@ -285,7 +275,7 @@ static covey_status take_records(summary *summary, covey_cursor records, bool de
 static covey_status take_summary(summary *summary, covey_cursor bytes, uint64_t crc)
 {
     if (crc && crc != covey_mcap_crc(0, bytes.at, bytes.left))
-        return summary_is_damaged(summary, "its index does not match its checksum");
+        return damaged(summary->reader, summary->start, "its index does not match its checksum");
     bytes.left -= MCAP_FOOTER_SIZE - 4;
     if (!take_records(summary, bytes, true))
         take_records(summary, bytes, false);
@@ -307,8 +297,7 @@ static covey_status read_summary(covey_mcap_reader *reader, bool *indexed)
     if (!*indexed)
         return COVEY_OK;
     if (summary.start > footer_at)
-        return covey_mcap_damaged(reader, footer_at, "its footer points past the end",
-                                  &reader->error);
+        return damaged(reader, footer_at, "its footer points past the end");
     covey_cursor records;
     if (!covey_mcap_load(reader, summary.start, footer_at - summary.start + sizeof bytes - 4,
                          &buffer, &records, &reader->error))
@@ -445,7 +434,7 @@ static covey_status check_index_length(const scan *scan, record_head head)
     if (reader->contents.file_size - head.offset >= sizeof bytes &&
         !covey_mcap_read_at(reader, head.offset, bytes, sizeof bytes, &reader->error) &&
         covey_unpack(bytes + sizeof bytes - 4, 4) + 6 != head.size)
-        covey_mcap_damaged(reader, head.offset, "an index has the wrong length", &reader->error);
+        damaged(reader, head.offset, "an index has the wrong length");
     return reader->error.status;
 }
 
@@ -469,8 +458,7 @@ static covey_status take_record(scan *scan, record_head head)
         return covey_mcap_unsupported(reader, "a message outside any chunk", &reader->error);
     default:
         /* The format lets a reader skip these, but a chunk with a wrong opcode would be lost. */
-        return covey_mcap_damaged(reader, head.offset, "a record is of an unknown kind",
-                                  &reader->error);
+        return damaged(reader, head.offset, "a record is of an unknown kind");
     }
 }
 
@@ -481,8 +469,7 @@ static void check_last_record(const scan *scan, record_head head)
     covey_mcap_reader *reader = scan->reader;
     covey_mcap_chunk_head chunk;
     if (reader->contents.finished || head.size > MCAP_MAX_CHUNK_SIZE)
-        covey_mcap_damaged(reader, head.offset, "a record is longer than it can be",
-                           &reader->error);
+        damaged(reader, head.offset, "a record is longer than it can be");
     else if (head.opcode == MCAP_MESSAGE_INDEX)
         check_index_length(scan, head);
     else if (head.opcode == MCAP_CHUNK &&
@@ -575,7 +562,7 @@ static covey_status read_header(covey_mcap_reader *reader)
     uint64_t opcode = covey_cursor_get(&head, 1);
     uint64_t size = covey_cursor_get(&head, 8);
     if (!head.failed && opcode != MCAP_HEADER)
-        return covey_mcap_damaged(reader, MCAP_MAGIC_SIZE, "it has no header", &reader->error);
+        return damaged(reader, MCAP_MAGIC_SIZE, "it has no header");
     if (head.failed || (size > file_size - sizeof bytes && !reader->contents.finished))
         return covey_error_set(&reader->error, COVEY_ERROR_INPUT,
                                "%s: unfinished, and it ends before anything was recorded",
