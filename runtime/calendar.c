@@ -57,10 +57,7 @@ covey_calendar_entry *covey_calendar_add(covey_calendar *calendar, const covey_a
         return NULL;
     *entry =
         (covey_calendar_entry){.from = message->from, .to = message->to, .type = message->type};
-    if (message->data)
-        memcpy(entry->data, message->data, message->type->size);
-    else
-        memset(entry->data, 0, message->type->size);
+    covey_copy_or_zero(entry->data, message->data, message->type->size);
     return entry;
 }
 

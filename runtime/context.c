@@ -130,16 +130,15 @@ uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor, uint
 uint64_t covey_random(covey_context *context, uint32_t stream)
 {
     covey_runtime *runtime = context->runtime;
-    covey_page_table *table = covey_page_table_of(runtime, context->self);
-    if (!table || stream >= COVEY_STREAMS) {
+    covey_page *page = covey_page_of(runtime, context->self);
+    if (!page || stream >= COVEY_STREAMS) {
         covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                            "drew from stream %u; an actor has streams 0 to %d, and a service uses "
                            "covey_runtime_random",
                            stream, COVEY_STREAMS - 1);
         return 0;
     }
-    uint64_t *draws = covey_page_draws(covey_page_table_page(table, context->self),
-                                       &runtime->options.allocator, stream);
+    uint64_t *draws = covey_page_draws(page, &runtime->options.allocator, stream);
     if (!draws) {
         covey_fail_for_memory(context);
         return 0;
@@ -158,8 +157,7 @@ uint64_t covey_random(covey_context *context, uint32_t stream)
 static covey_page *page_of_caller(covey_context *context)
 {
     if (context->kind->annex)
-        return covey_page_table_page(covey_page_table_of(context->runtime, context->self),
-                                     context->self);
+        return covey_page_of(context->runtime, context->self);
     covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                        "used an annex, and has none; give its behaviour one");
     return NULL;
@@ -195,7 +193,7 @@ const void *covey_runtime_annex(const covey_runtime *runtime, covey_id actor)
 {
     if (!covey_runtime_state(runtime, actor))
         return NULL;
-    const covey_page *page = covey_page_table_page(covey_page_table_of(runtime, actor), actor);
+    const covey_page *page = covey_page_of(runtime, actor);
     const covey_layout *layout = runtime->kinds[covey_id_kind(actor)].annex;
     return page->annexes ? page->annexes + (size_t)covey_id_lane(actor) * layout->size : NULL;
 }

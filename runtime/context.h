@@ -91,12 +91,13 @@ const uint16_t *covey_context_copy_offsets(covey_context *context, const uint16_
 static inline bool covey_context_put(covey_context *context, covey_endpoint *endpoint,
                                      uint32_t shard, const covey_message *envelope)
 {
-    covey_message *room = covey_endpoint_add(endpoint, &context->runtime->exchange, shard);
-    if (room)
-        *room = *envelope;
-    else
+    if (!covey_endpoint_has_room(endpoint, shard) &&
+        !covey_endpoint_grow(endpoint, &context->runtime->exchange, shard)) {
         covey_fail_for_memory(context);
-    return room;
+        return false;
+    }
+    *covey_endpoint_use_room(endpoint, shard) = *envelope;
+    return true;
 }
 
 /* Counts mail against the round's limit. Returns false once the limit has been passed, which the

@@ -47,14 +47,6 @@ static covey_id rank_of(const covey_context *context, covey_id target)
     return context->client ? context->client : target;
 }
 
-static void copy_or_clear(void *copy, const void *data, size_t size)
-{
-    if (data)
-        memcpy(copy, data, size);
-    else
-        memset(copy, 0, size);
-}
-
 /* Records a call and returns it for its details to be filled in, or returns NULL after a failure.
  * NULL data means zeros. */
 static deferred_call *defer(covey_context *context, operation operation, covey_message message,
@@ -66,7 +58,7 @@ static deferred_call *defer(covey_context *context, operation operation, covey_m
     if (!call)
         return NULL;
     *call = (deferred_call){operation, .rank = rank_of(context, message.to)};
-    copy_or_clear(call->data, message.data, size);
+    covey_copy_or_zero(call->data, message.data, size);
     context->has_deferred = true;
     const covey_message envelope = {context->self, message.to, message.type, call};
     COVEY_TAP(context->runtime, covey_tap_send(context, &envelope, true));
@@ -119,7 +111,7 @@ static bool add_sibling(covey_context *context, covey_id kind, const void *state
         !covey_arena_try_allocate(arena, size, 1, &copy))
         return false;
     covey_context_count_mail(context, sizeof *spawn + size);
-    copy_or_clear(copy, state, size);
+    covey_copy_or_zero(copy, state, size);
     spawn->siblings++;
     return true;
 }

@@ -29,8 +29,6 @@ covey_status covey_runtime_publish(covey_runtime *runtime, covey_id owner, covey
     return COVEY_OK;
 }
 
-/* ---- Actors ---- */
-
 covey_status covey_add_actors(covey_runtime *runtime, covey_id kind_id, const void *states,
                               size_t count, covey_id *first)
 {
@@ -85,8 +83,6 @@ void covey_remove_actor(covey_runtime *runtime, covey_id actor)
     for (size_t i = 0; i < runtime->group_count; i++)
         covey_group_remove(&runtime->groups[i], actor);
 }
-
-/* ---- Groups ---- */
 
 static covey_status check_membership(covey_runtime *runtime, covey_id group, covey_id actor)
 {

@@ -101,12 +101,13 @@ const void *covey_runtime_ledger_entry(const covey_runtime *runtime, covey_id se
 
 /* ---- Names ---- */
 
+static const char *const outsiders[] = {[COVEY_NOBODY] = "nobody",
+                                        [COVEY_HOST] = "host",
+                                        [COVEY_CLOCK] = "clock",
+                                        [COVEY_RESTART] = "restart"};
+
 const char *covey_runtime_name(const covey_runtime *runtime, covey_id id, char *name, size_t size)
 {
-    static const char *const outsiders[] = {[COVEY_NOBODY] = "nobody",
-                                            [COVEY_HOST] = "host",
-                                            [COVEY_CLOCK] = "clock",
-                                            [COVEY_RESTART] = "restart"};
     const char *kind = runtime->kinds[covey_id_kind(id)].name;
     const covey_group *group = covey_group_by_id(runtime, id);
     if (id < COVEY_COUNT(outsiders))
@@ -175,11 +176,10 @@ static covey_id find(const covey_runtime *runtime, const char *name)
     for (size_t i = 0; i < runtime->group_count; i++)
         if (strcmp(runtime->groups[i].name, name) == 0)
             return covey_runtime_group_at(runtime, i);
-    if (strcmp(name, "host") == 0)
-        return COVEY_HOST;
-    if (strcmp(name, "restart") == 0)
-        return COVEY_RESTART;
-    return strcmp(name, "clock") == 0 ? COVEY_CLOCK : COVEY_NOBODY;
+    for (covey_id id = 0; id < COVEY_COUNT(outsiders); id++)
+        if (strcmp(outsiders[id], name) == 0)
+            return id;
+    return COVEY_NOBODY;
 }
 
 covey_status covey_runtime_find(const covey_runtime *runtime, const char *name, covey_id *id,

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
+#include "runtime/base/min_max.h"
 #include "runtime/mail/waiting.h"
-#include "runtime/network/network.h"
 #include "runtime/observe/tap.h"
 #include "runtime/registry.h"
 #include "runtime/snapshot/playback.h"
@@ -35,10 +35,8 @@ static covey_status resolve_options(covey_runtime_options *options,
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "%u threads is too many; the most is %d", options->threads,
                                COVEY_MAX_THREADS);
-    if (!options->threads) {
-        uint32_t processors = covey_processors();
-        options->threads = processors < COVEY_MAX_THREADS ? processors : COVEY_MAX_THREADS;
-    }
+    if (!options->threads)
+        options->threads = covey_min_u32(covey_processors(), COVEY_MAX_THREADS);
     if (!options->max_rounds)
         options->max_rounds = 10000000;
     if (!options->max_mail_bytes)
@@ -52,7 +50,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     uint32_t threads = runtime->options.threads;
     covey_chunk_pool_init(&runtime->chunk_pool, allocator);
     covey_scheduler_init(&runtime->scheduler, threads);
-    covey_host_mail_init(runtime);
+    covey_mutex_init(&runtime->post_queue.lock);
     covey_blobs_init(&runtime->blobs, allocator);
     runtime->now = covey_moment_of(0, COVEY_PHASES - 1);
     for (uint32_t i = 0; i < COVEY_COUNT(runtime->owners); i++)
@@ -61,7 +59,8 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     runtime->shards = covey_allocate_zeroed(allocator, threads, sizeof *runtime->shards);
     if (!runtime->shards || !covey_registry_init(runtime))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    covey_net_init(runtime);
+    /* The types so far are the built-in ones, which the simulated network leaves alone. */
+    runtime->net.own_type_count = runtime->type_count;
     covey_status status = covey_exchange_open(&runtime->exchange, allocator, threads, error);
     if (status != COVEY_OK)
         return status;

@@ -217,6 +217,13 @@ static inline covey_page_table *covey_page_table_of(const covey_runtime *runtime
     return &runtime->shards[covey_shard_of(runtime, id)].shard_kinds[kind].table;
 }
 
+/* Returns the page that an actor is on, or NULL if there is none or the id is not an actor's. */
+static inline covey_page *covey_page_of(const covey_runtime *runtime, covey_id id)
+{
+    const covey_page_table *table = covey_page_table_of(runtime, id);
+    return table ? covey_page_table_page(table, id) : NULL;
+}
+
 /* Returns the id by which the public API knows a behaviour or a service. */
 static inline covey_id covey_kind_public_id(const covey_kind *kind)
 {

@@ -8,8 +8,6 @@
 
 #define LEAST_WORTH_DROPPING 65536 /* bytes of stale entries */
 
-/* ---- The table of timers ---- */
-
 static const covey_hash_shape shape = {2, sizeof(covey_timer_entry)};
 
 const covey_timer_entry *covey_timers_find(const covey_timers *timers, covey_id target,
@@ -18,26 +16,11 @@ const covey_timer_entry *covey_timers_find(const covey_timers *timers, covey_id 
     return covey_hash_map_find(&timers->entries, shape, (uint64_t[]){(uintptr_t)type, target});
 }
 
-/* Returns the timer's new serial number, or 0 if there is no memory. */
-static uint64_t put_timer(covey_timers *timers, const covey_allocator *allocator, covey_id target,
-                          const covey_layout *type, uint32_t every)
-{
-    covey_timer_entry *entry = covey_hash_map_insert(&timers->entries, shape, allocator,
-                                                     (uint64_t[]){(uintptr_t)type, target});
-    if (!entry)
-        return 0;
-    entry->every = every;
-    entry->serial = ++timers->last_serial;
-    return entry->serial;
-}
-
 void covey_timers_clear(covey_timers *timers, const covey_allocator *allocator)
 {
     covey_hash_map_clear(&timers->entries, allocator);
     *timers = (covey_timers){0};
 }
-
-/* ---- Stale entries ---- */
 
 /* An actor that has not been spawned yet does not count as stopped, since it may exist by the time
  * that its timer fires. */
@@ -76,8 +59,6 @@ void covey_drop_stale_timers(covey_runtime *runtime)
     }
 }
 
-/* ---- Scheduling ---- */
-
 static covey_status add_to_calendar(covey_runtime *runtime, covey_moment moment,
                                     const covey_message *message, covey_calendar_entry **entry)
 {
@@ -88,8 +69,7 @@ static covey_status add_to_calendar(covey_runtime *runtime, covey_moment moment,
                                message->type ? message->type->name : "NULL");
     if (runtime->calendar.bytes > runtime->options.max_mail_bytes &&
         runtime->calendar.bytes - runtime->options.max_mail_bytes > stale_bytes(runtime))
-        return covey_report_backlog(runtime, covey_busiest_in_store(runtime, COVEY_STORE_CALENDAR),
-                                    "mail are waiting");
+        return covey_report_backlog(runtime, COVEY_STORE_CALENDAR, "mail are waiting");
     *entry = covey_calendar_add(&runtime->calendar, &runtime->options.allocator, moment, message);
     return *entry ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }
@@ -107,17 +87,24 @@ covey_status covey_schedule_message(covey_runtime *runtime, covey_moment moment,
 covey_status covey_schedule_timer(covey_runtime *runtime, covey_moment moment, covey_id target,
                                   const covey_layout *type, uint32_t every)
 {
-    const covey_message timer = {COVEY_CLOCK, target, type, NULL};
+    const covey_message message = {COVEY_CLOCK, target, type, NULL};
     covey_calendar_entry *entry = NULL;
-    covey_status status = add_to_calendar(runtime, moment, &timer, &entry);
+    covey_status status = add_to_calendar(runtime, moment, &message, &entry);
     if (!entry)
         return status;
-    uint64_t serial = put_timer(&runtime->timers, &runtime->options.allocator, target, type, every);
     runtime->timers.in_calendar++;
     if (!every)
-        COVEY_TAP(runtime, covey_tap_schedule(runtime, moment, &timer));
-    entry->serial = serial ? serial : UINT64_MAX; /* No timer has this, so it is stale. */
-    return serial ? COVEY_OK : covey_runtime_out_of_memory(runtime);
+        COVEY_TAP(runtime, covey_tap_schedule(runtime, moment, &message));
+    covey_timer_entry *timer =
+        covey_hash_map_insert(&runtime->timers.entries, shape, &runtime->options.allocator,
+                              (uint64_t[]){(uintptr_t)type, target});
+    if (!timer) {
+        entry->serial = UINT64_MAX; /* No timer has this, so it is stale. */
+        return covey_runtime_out_of_memory(runtime);
+    }
+    timer->every = every;
+    entry->serial = timer->serial = ++runtime->timers.last_serial;
+    return COVEY_OK;
 }
 
 covey_status covey_runtime_set_timer(covey_runtime *runtime, covey_timer timer)

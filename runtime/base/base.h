@@ -1,8 +1,19 @@
-/* Private additions to <covey/base.h>: growing large arrays, and copying versioned structs. */
+/* Private additions to <covey/base.h>: copying, growing large arrays, and versioned structs. */
 #ifndef COVEY_RUNTIME_BASE_BASE_H
 #define COVEY_RUNTIME_BASE_BASE_H
 
 #include <covey/base.h>
+
+#include <string.h>
+
+/* Works like memcpy, except that NULL data stands for zeros. */
+static inline void covey_copy_or_zero(void *copy, const void *data, size_t size)
+{
+    if (data)
+        memcpy(copy, data, size);
+    else
+        memset(copy, 0, size);
+}
 
 /* Works like covey_reserve, for an array that holds a round's mail. The array grows in large steps,
  * so that little is copied and it soon lies in huge pages. */

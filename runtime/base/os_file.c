@@ -14,8 +14,6 @@
 
 _Static_assert(COVEY_PATH_SIZE >= PATH_MAX, "realpath() may write up to PATH_MAX bytes");
 
-/* ---- Opening ---- */
-
 int covey_file_open(const char *path)
 {
     return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -42,8 +40,6 @@ int covey_file_close(int file)
 {
     return close(file) != 0 && errno != EINTR ? errno : 0;
 }
-
-/* ---- Reading and writing ---- */
 
 ptrdiff_t covey_file_read(int file, void *bytes, size_t size)
 {
@@ -126,8 +122,6 @@ void *covey_file_map(const char *path, size_t *size)
     errno = cause;
     return bytes == MAP_FAILED ? NULL : bytes;
 }
-
-/* ---- Asking about files ---- */
 
 static covey_file_info info_of(const struct stat *status)
 {

@@ -91,8 +91,9 @@ covey_id covey_busiest_in_store(const covey_runtime *runtime, covey_store_id sto
     return winner(tally.votes);
 }
 
-covey_status covey_report_backlog(covey_runtime *runtime, covey_id sender, const char *backlog)
+covey_status covey_report_backlog(covey_runtime *runtime, covey_store_id store, const char *backlog)
 {
+    covey_id sender = covey_busiest_in_store(runtime, store);
     char name[COVEY_NAME_ROOM];
     return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
                            "more than %" PRIu64 " bytes of %s, and the busiest sender was %s; send "

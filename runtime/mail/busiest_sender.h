@@ -10,7 +10,8 @@ covey_id covey_busiest_sender(const covey_runtime *runtime);
 /* Does the same for one store of waiting mail. */
 covey_id covey_busiest_in_store(const covey_runtime *runtime, covey_store_id store);
 
-/* Sets the error for a backlog that has passed max_mail_bytes. */
-covey_status covey_report_backlog(covey_runtime *runtime, covey_id sender, const char *backlog);
+/* Sets the error for a store that has passed max_mail_bytes. `backlog` describes its contents. */
+covey_status covey_report_backlog(covey_runtime *runtime, covey_store_id store,
+                                  const char *backlog);
 
 #endif

@@ -83,16 +83,8 @@ static inline covey_batch covey_endpoint_batch(const covey_endpoint *endpoint, u
     return (covey_batch){batch->frame + 1, length - 1};
 }
 
+/* Makes room for one more envelope to a shard. Returns false if there is no memory. */
 bool covey_endpoint_grow(covey_endpoint *endpoint, const covey_exchange *exchange, uint32_t to);
-
-/* Returns room for one more envelope to a shard, or NULL if there is no memory. */
-static inline covey_message *covey_endpoint_add(covey_endpoint *endpoint,
-                                                const covey_exchange *exchange, uint32_t to)
-{
-    if (!covey_endpoint_has_room(endpoint, to) && !covey_endpoint_grow(endpoint, exchange, to))
-        return NULL;
-    return covey_endpoint_use_room(endpoint, to);
-}
 
 /* Sends a shard's finished batches over the sockets. If one cannot be sent, the receiver reports
  * that when it collects. */

@@ -118,11 +118,6 @@ covey_status covey_post_queue_flush(covey_runtime *runtime)
     return status;
 }
 
-void covey_host_mail_init(covey_runtime *runtime)
-{
-    covey_mutex_init(&runtime->post_queue.lock);
-}
-
 void covey_host_mail_clear(covey_runtime *runtime)
 {
     covey_arena_return_chunks(&runtime->inbox.contents, &runtime->chunk_pool, false);

@@ -32,7 +32,6 @@ void covey_inbox_reset(covey_runtime *runtime);
 /* Sends what has been posted, for the next tick. Call it between ticks. */
 covey_status covey_post_queue_flush(covey_runtime *runtime);
 
-void covey_host_mail_init(covey_runtime *runtime);
 void covey_host_mail_clear(covey_runtime *runtime);
 
 #endif

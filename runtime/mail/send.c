@@ -76,10 +76,7 @@ static __attribute__((noinline)) void send_slowly(covey_context *context, covey_
     void *copy = allocate_messages(context, type, 1);
     if (!copy)
         return;
-    if (data)
-        memcpy(copy, data, type->size);
-    else
-        memset(copy, 0, type->size);
+    covey_copy_or_zero(copy, data, type->size);
     enqueue(context, &(covey_message){context->self, to, type, copy}, 1);
 }
 

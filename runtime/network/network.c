@@ -176,11 +176,6 @@ covey_status covey_runtime_partition(covey_runtime *runtime, const covey_partiti
 
 /* ---- Life cycle ---- */
 
-void covey_net_init(covey_runtime *runtime)
-{
-    runtime->net.own_type_count = runtime->type_count;
-}
-
 covey_status covey_net_end_tick(covey_runtime *runtime)
 {
     covey_net_state *net = &runtime->net;
@@ -191,8 +186,7 @@ covey_status covey_net_end_tick(covey_runtime *runtime)
     net->is_on = net->network_count || net->partition_count || bytes;
     if (bytes <= runtime->options.max_mail_bytes)
         return COVEY_OK;
-    return covey_report_backlog(runtime, covey_busiest_in_store(runtime, COVEY_STORE_NETWORK),
-                                "mail are held by the network");
+    return covey_report_backlog(runtime, COVEY_STORE_NETWORK, "mail are held by the network");
 }
 
 void covey_net_clear(covey_runtime *runtime)

@@ -8,8 +8,6 @@
 
 #include "runtime/mail/waiting.h"
 
-/* Call this once the runtime's built-in message types are registered, since those are exempt. */
-void covey_net_init(covey_runtime *runtime);
 /* Drops all conditions, partitions and delayed mail. */
 void covey_net_clear(covey_runtime *runtime);
 

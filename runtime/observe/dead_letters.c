@@ -5,12 +5,11 @@
 
 #include <covey/reflect.h>
 
-#include "runtime/log.h"
-
 #include <inttypes.h>
 #include <string.h>
 
 #include "runtime/log.h"
+#include "runtime/mail/mail_view.h"
 
 /* All the actors of a kind are in one class. The host, the clock and each named group are classes
  * of their own. */
@@ -59,15 +58,12 @@ static bool add(covey_unhandled_list *unhandled, const covey_allocator *allocato
 
 static void note(covey_context *context, const covey_message *envelope, covey_unhandled item)
 {
-    const covey_bundle *bundle = covey_bundle_in(envelope);
-    covey_dead_letters *letters = &item.letters;
-    letters->type = bundle ? bundle->type : envelope->type;
-    letters->count = bundle ? bundle->count : 1;
-    letters->tick = context->runtime->tick;
-    letters->from = envelope->from;
-    letters->to = envelope->to;
-    if (bundle)
-        *(bundle->from_many ? &letters->from : &letters->to) += bundle->offsets[0];
+    const covey_mail_view view = covey_mail_view_of_envelope(envelope);
+    item.letters.type = view.type;
+    item.letters.count = view.count;
+    item.letters.tick = context->runtime->tick;
+    item.letters.from = covey_mail_view_from(&view, 0);
+    item.letters.to = covey_mail_view_to(&view, 0);
     if (!add(&context->unhandled, &context->runtime->options.allocator, &item, 0))
         covey_fail_for_memory(context);
 }
@@ -87,8 +83,6 @@ void covey_count_dropped(covey_context *context, const covey_message *envelope, 
         context->counters[COVEY_DEAD_LETTERS] += covey_envelopes_count(envelope, 1);
     note(context, envelope, (covey_unhandled){.letters.why = why});
 }
-
-/* ---- After a tick ---- */
 
 static void sort(covey_unhandled *unhandled, size_t count)
 {

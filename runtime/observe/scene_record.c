@@ -83,10 +83,8 @@ static void put_record(covey_buffer *out, const covey_runtime *runtime, const co
                        const void *record)
 {
     unsigned char *room = covey_buffer_extend(out, layout->size);
-    if (room && record)
-        memcpy(room, record, layout->size);
-    else if (room)
-        memset(room, 0, layout->size);
+    if (room)
+        covey_copy_or_zero(room, record, layout->size);
     for (uint32_t i = 0; i < layout->field_count; i++) {
         const covey_field *field = &layout->fields[i];
         for (uint32_t at = 0; field->type == COVEY_BLOB && at < field->size / 8; at++)
@@ -101,7 +99,7 @@ static void put_state(covey_scene_recorder *recorder)
     const covey_runtime *runtime = recorder->runtime;
     const covey_kind *kind = followed_kind(recorder);
     const covey_id actor = recorder->actor;
-    const covey_page *page = covey_page_table_page(covey_page_table_of(runtime, actor), actor);
+    const covey_page *page = covey_page_of(runtime, actor);
     covey_buffer *memory = &recorder->memory;
     memory->size = 0;
     put_record(memory, runtime, kind->record, covey_runtime_state(runtime, actor));

@@ -114,9 +114,7 @@ static void deliver(covey_context *context, covey_id actor, const covey_message 
     covey_runtime *runtime = context->runtime;
     context->kind = &runtime->kinds[covey_id_kind(actor)];
     if (!(actor & COVEY_ID_SERVICE)) {
-        covey_deliver_to_page(context,
-                              covey_page_table_page(covey_page_table_of(runtime, actor), actor),
-                              mail, count);
+        covey_deliver_to_page(context, covey_page_of(runtime, actor), mail, count);
         return;
     }
     for (size_t start = 0, end = 0; start < count; start = end) {

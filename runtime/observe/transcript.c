@@ -74,8 +74,7 @@ void covey_transcribe_deferred(covey_buffer *out, const covey_runtime *runtime,
 void covey_transcribe_state(covey_buffer *out, const covey_runtime *runtime, covey_id actor)
 {
     const covey_kind *kind = &runtime->kinds[covey_id_kind(actor)];
-    const covey_page_table *table = covey_page_table_of(runtime, actor);
-    covey_page *page = table ? covey_page_table_page(table, actor) : NULL;
+    const covey_page *page = covey_page_of(runtime, actor);
     size_t lane = covey_id_lane(actor);
     if (!page)
         return;

@@ -182,8 +182,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
 {
     covey_errands *errands = &runtime->errands;
     if (errands->bytes > runtime->options.max_mail_bytes)
-        return covey_report_backlog(runtime, covey_busiest_in_store(runtime, COVEY_STORE_REQUESTS),
-                                    "requests are unanswered");
+        return covey_report_backlog(runtime, COVEY_STORE_REQUESTS, "requests are unanswered");
     covey_errand *errand = covey_allocate_zeroed(&runtime->options.allocator, 1, errand_size(pool));
     if (!errand)
         return covey_runtime_out_of_memory(runtime);

@@ -289,7 +289,7 @@ static bool has_client(const covey_context *context, covey_id client)
 static covey_page_table *writable_ledger(covey_context *context, covey_id client)
 {
     if (has_client(context, client))
-        return &context->shard_kinds[covey_id_kind(context->kind->first)].table;
+        return &shard_kind_of(context)->table;
     char name[COVEY_NAME_ROOM];
     covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                        "cannot keep a record for %s, which is not one of this member's clients",

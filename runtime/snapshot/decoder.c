@@ -1,14 +1,14 @@
 /* Reads names, layouts, records and blobs from untrusted bytes. */
 #include "runtime/snapshot/decoder.h"
 
+#include <fenv.h>
+
 #include "runtime/snapshot/encoder.h"
 
 void covey_decoder_clear(covey_decoder *in)
 {
     covey_release(in->allocator, in->fields);
 }
-
-/* ---- Errors ---- */
 
 void covey_decoder_fail(covey_decoder *in, covey_status status)
 {
@@ -50,8 +50,6 @@ bool covey_decoder_reserve(covey_decoder *in, void *array, size_t *capacity, siz
 {
     return covey_require_memory(in, covey_reserve(in->allocator, array, capacity, count, size));
 }
-
-/* ---- Reading ---- */
 
 covey_name covey_get_name(covey_decoder *in)
 {
@@ -169,7 +167,13 @@ covey_blob covey_get_blob(covey_decoder *in, covey_blobs *blobs, bool is_wanted)
     if (!known || !bytes || !is_wanted)
         return 0;
     void *object = NULL;
-    covey_status status = covey_blob_load(blobs, known, bytes, size, &object);
+    /* The type's `load` runs in the default floating-point mode, as it would in a step. */
+    fenv_t host;
+    (void)fegetenv(&host);
+    (void)fesetenv(FE_DFL_ENV);
+    covey_status status =
+        known->type->load(&object, bytes, size, known->settings, blobs->allocator);
+    (void)fesetenv(&host);
     if (!covey_require_memory(in, status != COVEY_ERROR_MEMORY) ||
         !covey_require(in, status == COVEY_OK))
         return 0;

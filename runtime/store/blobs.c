@@ -3,8 +3,6 @@
 
 #include <covey/bytes.h>
 
-#include <fenv.h>
-
 #include "runtime/base/mix.h"
 #include "runtime/runtime.h"
 #include "runtime/store/layout.h"
@@ -164,17 +162,6 @@ const covey_registered_blob_type *covey_blobs_find_type(const covey_blobs *blobs
         if (strcmp(blobs->types[i].type->name, name) == 0)
             return &blobs->types[i];
     return NULL;
-}
-
-covey_status covey_blob_load(const covey_blobs *blobs, const covey_registered_blob_type *known,
-                             const unsigned char *bytes, size_t size, void **object)
-{
-    fenv_t host;
-    (void)fegetenv(&host);
-    (void)fesetenv(FE_DFL_ENV);
-    covey_status status = known->type->load(object, bytes, size, known->settings, blobs->allocator);
-    (void)fesetenv(&host);
-    return status;
 }
 
 covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blob_type *type,

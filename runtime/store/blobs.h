@@ -50,9 +50,6 @@ void covey_blobs_clear(covey_blobs *blobs);
 covey_blob_entry *covey_blob_entry_of(const covey_blobs *blobs, covey_blob blob);
 /* Returns NULL if no type of that name has been registered. */
 const covey_registered_blob_type *covey_blobs_find_type(const covey_blobs *blobs, const char *name);
-/* Calls a type's `load` in the default floating-point mode, as a step would. */
-covey_status covey_blob_load(const covey_blobs *blobs, const covey_registered_blob_type *known,
-                             const unsigned char *bytes, size_t size, void **object);
 /* Returns a blob's contribution to the state hash, or 0 if there is no such blob. */
 uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob);
 

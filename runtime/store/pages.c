@@ -1,7 +1,7 @@
 /* Sets of lanes, and the table of pages that holds the actors' states. */
 #include "runtime/store/pages.h"
 
-#include <string.h>
+#include "runtime/base/base.h"
 
 #define LARGEST_SLAB ((size_t)512 * 1024)
 
@@ -137,10 +137,7 @@ bool covey_page_table_put(covey_page_table *table, const covey_allocator *alloca
         return false;
     uint32_t lane = covey_id_lane(first);
     void *place = covey_page_record(page, table->record_size, lane);
-    if (records)
-        memcpy(place, records, count * table->record_size);
-    else
-        memset(place, 0, count * table->record_size);
+    covey_copy_or_zero(place, records, count * table->record_size);
     for (uint32_t i = covey_lanes_find(&page->alive, lane, false); i < lane + count; i++)
         covey_lanes_add(&page->alive, i);
     return true;

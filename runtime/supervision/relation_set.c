@@ -32,42 +32,30 @@ static bool precedes(const covey_actor_relation *a, const covey_actor_relation *
     return a->type != b->type ? a->type < b->type : a->other < b->other;
 }
 
-static covey_actor_relation *seek(const covey_relation_set *relations,
-                                  const covey_actor_relation *relation)
+covey_actor_relation *covey_relation_set_seek(const covey_relation_set *relations,
+                                              covey_actor_relation relation)
 {
     covey_actor_relation *found = NULL;
     for (uint32_t index = relations->root; index;) {
         covey_relation_node *node = node_at(relations, index);
-        bool is_too_low = precedes(&node->relation, relation);
+        bool is_too_low = precedes(&node->relation, &relation);
         found = is_too_low ? found : &node->relation;
         index = node->children[is_too_low ? GREATER : LESSER];
     }
-    return found && found->owner == relation->owner && found->type == relation->type ? found : NULL;
+    return found && found->owner == relation.owner && found->type == relation.type ? found : NULL;
 }
 
-static covey_actor_relation *find(const covey_relation_set *relations,
-                                  const covey_actor_relation *relation)
+covey_actor_relation *covey_relation_set_find(const covey_relation_set *relations,
+                                              covey_actor_relation relation)
 {
-    covey_actor_relation *found = seek(relations, relation);
-    return found && found->other == relation->other ? found : NULL;
-}
-
-const covey_actor_relation *covey_relation_set_find(const covey_relation_set *relations,
-                                                    covey_actor_relation relation)
-{
-    return find(relations, &relation);
-}
-
-const covey_actor_relation *covey_relation_set_seek(const covey_relation_set *relations,
-                                                    covey_actor_relation relation)
-{
-    return seek(relations, &relation);
+    covey_actor_relation *found = covey_relation_set_seek(relations, relation);
+    return found && found->other == relation.other ? found : NULL;
 }
 
 const covey_actor_relation *covey_relation_set_after(const covey_relation_set *relations,
                                                      covey_actor_relation relation)
 {
-    return ++relation.other ? seek(relations, &relation) : NULL;
+    return ++relation.other ? covey_relation_set_seek(relations, relation) : NULL;
 }
 
 static uint32_t *toward(const covey_relation_set *relations, uint32_t index,
@@ -101,7 +89,7 @@ covey_actor_relation *covey_relation_set_add(covey_relation_set *relations,
                                              const covey_allocator *allocator,
                                              covey_actor_relation relation)
 {
-    covey_actor_relation *known = find(relations, &relation);
+    covey_actor_relation *known = covey_relation_set_find(relations, relation);
     if (known) {
         known->count += relation.count;
         return known;
@@ -122,7 +110,7 @@ covey_actor_relation *covey_relation_set_add(covey_relation_set *relations,
 
 void covey_relation_set_remove(covey_relation_set *relations, covey_actor_relation relation)
 {
-    const covey_actor_relation *known = find(relations, &relation);
+    const covey_actor_relation *known = covey_relation_set_find(relations, relation);
     if (!known)
         return;
     uint32_t *link = &relations->root;

@@ -43,12 +43,12 @@ typedef struct covey_relation_set {
 covey_actor_relation *covey_relation_set_add(covey_relation_set *relations,
                                              const covey_allocator *allocator,
                                              covey_actor_relation relation);
-const covey_actor_relation *covey_relation_set_find(const covey_relation_set *relations,
-                                                    covey_actor_relation relation);
+covey_actor_relation *covey_relation_set_find(const covey_relation_set *relations,
+                                              covey_actor_relation relation);
 /* Returns the first relation with the same owner and type whose `other` is at least the given one,
  * or NULL. */
-const covey_actor_relation *covey_relation_set_seek(const covey_relation_set *relations,
-                                                    covey_actor_relation relation);
+covey_actor_relation *covey_relation_set_seek(const covey_relation_set *relations,
+                                              covey_actor_relation relation);
 /* Returns the next relation with the same owner and type, or NULL. */
 const covey_actor_relation *covey_relation_set_after(const covey_relation_set *relations,
                                                      covey_actor_relation relation);

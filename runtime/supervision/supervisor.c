@@ -229,7 +229,7 @@ static covey_status cancel_requests(covey_runtime *runtime, covey_id who)
 static covey_status reset_actor(covey_runtime *runtime, const covey_kind *kind, covey_id who)
 {
     const covey_child *child = &covey_child_entry_of(runtime, who)->child;
-    covey_page *page = covey_page_table_page(covey_page_table_of(runtime, who), who);
+    covey_page *page = covey_page_of(runtime, who);
     size_t size = kind->record->size, lane = covey_id_lane(who);
     void *state = covey_page_record(page, size, (uint32_t)lane);
     /* Shard 0's scratch space is not in use between rounds. */
@@ -238,11 +238,7 @@ static covey_status reset_actor(covey_runtime *runtime, const covey_kind *kind, 
                        size + 1, 1))
         return covey_runtime_out_of_memory(runtime);
     const void *old_state = memcpy(scratch->states, state, size);
-    const void *start = child->keeps_state ? old_state : child->state;
-    if (start)
-        memcpy(state, start, size);
-    else
-        memset(state, 0, size);
+    covey_copy_or_zero(state, child->keeps_state ? old_state : child->state, size);
     if (child->salvage)
         child->salvage(state, old_state, who, kind->settings);
     if (page->annexes && !child->keeps_annex)
