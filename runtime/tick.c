@@ -22,7 +22,6 @@
 #include "runtime/service/service.h"
 #include "runtime/snapshot/journal.h"
 #include "runtime/snapshot/playback.h"
-#include "runtime/store/blob_gc.h"
 
 /* ---- Checking a round ---- */
 

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "runtime/base/base.h"
 
@@ -13,11 +14,63 @@
 /* A frame may be received while its sender's task is still running. The label is stored with
  * release and loaded with acquire, because a race detector cannot see libzmq's own ordering. */
 typedef struct frame_header {
-    unsigned char topic; /* written by covey_inproc_send */
+    unsigned char topic; /* the receiver, which subscribes to its own number */
     atomic_uint label;   /* channel * COVEY_MAX_THREADS + sender */
 } frame_header;
 
 static_assert(sizeof(frame_header) <= sizeof(covey_message), "a header replaces one envelope");
+
+/* ---- The sockets that join every shard to every other ----
+ *
+ * Each shard has an XPUB socket for sending and a SUB for receiving, so the number of descriptors
+ * grows with the threads and not with their square. Both belong to whichever thread is running the
+ * shard. A ROUTER would work too, but creating one calls rand(), and so disturbs the host. */
+
+static void **sender_of(covey_exchange *exchange, uint32_t shard)
+{
+    return &exchange->sockets[shard];
+}
+
+static void **receiver_of(covey_exchange *exchange, uint32_t shard)
+{
+    return &exchange->sockets[COVEY_MAX_THREADS + shard];
+}
+
+/* Binds or connects a socket to the address of a sending shard. */
+static bool attach(void *socket, uint32_t sender, bool (*how)(void *socket, const char *address))
+{
+    char address[32];
+    (void)snprintf(address, sizeof address, "inproc://shard-%u", sender);
+    return how(socket, address);
+}
+
+/* Subscribes a shard's receiver to its own number, at each of the other shards' senders. A sender
+ * drops whatever is published before it has seen the subscription, so this waits until it has. */
+static bool subscribe(covey_exchange *exchange, uint32_t shard)
+{
+    void **receiver = receiver_of(exchange, shard);
+    unsigned char topic = (unsigned char)shard;
+    bool joined = covey_socket_open(exchange->zmq.context, receiver, ZMQ_SUB) &&
+                  zmq_setsockopt(*receiver, ZMQ_SUBSCRIBE, &topic, 1) == 0;
+    for (uint32_t other = 0; joined && other < exchange->shards; other++)
+        joined = other == shard || (attach(*receiver, other, covey_socket_connect) &&
+                                    covey_socket_await_subscription(*sender_of(exchange, other)));
+    return joined;
+}
+
+static bool open_sockets(covey_exchange *exchange)
+{
+    for (uint32_t shard = 0; shard < exchange->shards; shard++)
+        if (!covey_socket_open(exchange->zmq.context, sender_of(exchange, shard), ZMQ_XPUB) ||
+            !attach(*sender_of(exchange, shard), shard, covey_socket_bind))
+            return false;
+    for (uint32_t shard = 0; shard < exchange->shards; shard++)
+        if (!subscribe(exchange, shard))
+            return false;
+    return true;
+}
+
+/* ---- Batches ---- */
 
 static bool init_endpoint(covey_endpoint *endpoint, const covey_allocator *allocator,
                           uint32_t shards)
@@ -38,12 +91,17 @@ covey_status covey_exchange_open(covey_exchange *exchange, const covey_allocator
             opened = init_endpoint(&exchange->ports[shard].endpoints[channel], allocator, shards);
     if (!opened)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    return shards > 1 ? covey_inproc_open(&exchange->inproc, shards, error) : COVEY_OK;
+    if (shards == 1)
+        return COVEY_OK;
+    covey_status status = covey_zmq_context_open(&exchange->zmq, 2 * shards, error);
+    if (status == COVEY_OK && !open_sockets(exchange))
+        return covey_socket_failure(error);
+    return status;
 }
 
 void covey_exchange_close(covey_exchange *exchange)
 {
-    covey_inproc_close(&exchange->inproc);
+    covey_zmq_context_close(&exchange->zmq, exchange->sockets, COVEY_COUNT(exchange->sockets));
     for (uint32_t shard = 0; exchange->ports && shard < exchange->shards; shard++) {
         for (uint32_t channel = 0; channel < COVEY_CHANNELS; channel++) {
             covey_endpoint *endpoint = &exchange->ports[shard].endpoints[channel];
@@ -82,7 +140,8 @@ void covey_exchange_ship(covey_exchange *exchange, uint32_t shard, uint32_t chan
                               memory_order_release);
         batch->shipped = (size_t)(batch->next - batch->frame);
         batch->next = batch->frame + 1;
-        covey_inproc_send(&exchange->inproc, shard, to, header,
+        header->topic = (unsigned char)to;
+        covey_socket_send(*sender_of(exchange, shard), header,
                           batch->shipped * sizeof *batch->frame);
     }
 }
@@ -102,7 +161,7 @@ uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64
 static bool receive_frame(covey_exchange *exchange, uint32_t shard)
 {
     size_t size;
-    void *frame = covey_inproc_receive(&exchange->inproc, shard, &size);
+    void *frame = covey_socket_receive(*receiver_of(exchange, shard), false, &size);
     if (!frame)
         return false;
     frame_header *header = frame;
@@ -131,7 +190,8 @@ void covey_exchange_reset(covey_exchange *exchange)
 {
     for (uint32_t shard = 0; shard < exchange->shards; shard++) {
         size_t size;
-        while (exchange->shards > 1 && covey_inproc_receive(&exchange->inproc, shard, &size))
+        while (exchange->shards > 1 &&
+               covey_socket_receive(*receiver_of(exchange, shard), false, &size))
             continue;
         for (uint32_t channel = 0; channel < COVEY_CHANNELS; channel++) {
             covey_endpoint *endpoint = &exchange->ports[shard].endpoints[channel];

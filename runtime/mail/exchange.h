@@ -53,7 +53,8 @@ typedef struct covey_exchange {
     const covey_allocator *allocator;
     uint32_t shards;
     covey_port *ports;
-    covey_inproc inproc;
+    covey_zmq_context zmq;                /* not opened for a single shard */
+    void *sockets[2 * COVEY_MAX_THREADS]; /* the senders, then the receivers */
 } covey_exchange;
 
 /* The exchange must be closed even if this fails. */

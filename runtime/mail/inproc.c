@@ -1,10 +1,9 @@
-/* Wraps libzmq, and connects the shards to one another. */
+/* Wraps libzmq's contexts and sockets. */
 #include "runtime/mail/inproc.h"
 
 #include <covey/system.h>
 
 #include <errno.h>
-#include <stdio.h>
 
 #include "runtime/base/os.h"
 
@@ -15,8 +14,6 @@
  * some to spare. */
 #define CONTEXT_DESCRIPTORS 6
 #define RESERVE_SIZE ((size_t)2 << 20)
-
-/* ---- Contexts and sockets ---- */
 
 static bool should_retry(int result, int *tries)
 {
@@ -121,8 +118,7 @@ bool covey_socket_send(void *socket, void *frame, size_t size)
     return result >= 0;
 }
 
-/* Waits for a subscription to arrive, and discards it. */
-static bool await_subscription(void *socket)
+bool covey_socket_await_subscription(void *socket)
 {
     unsigned char bytes[2];
     int result;
@@ -140,74 +136,4 @@ void *covey_socket_receive(void *socket, bool wait, size_t *size)
     *size = zmq_msg_size(&message);
     zmq_msg_close(&message);
     return frame;
-}
-
-/* ---- The sockets between shards ---- */
-
-static void **sender_of(covey_inproc *inproc, uint32_t shard)
-{
-    return &inproc->sockets[shard];
-}
-
-static void **receiver_of(covey_inproc *inproc, uint32_t shard)
-{
-    return &inproc->sockets[COVEY_MAX_THREADS + shard];
-}
-
-/* Binds or connects a socket to the address of a sending shard. */
-static bool attach(void *socket, uint32_t sender, bool (*how)(void *socket, const char *address))
-{
-    char address[32];
-    (void)snprintf(address, sizeof address, "inproc://shard-%u", sender);
-    return how(socket, address);
-}
-
-/* Subscribes a shard's receiver to its own number, at each of the other shards' senders. A sender
- * drops whatever is published before it has seen the subscription, so this waits until it has. */
-static bool subscribe(covey_inproc *inproc, uint32_t shard, uint32_t shards)
-{
-    void **receiver = receiver_of(inproc, shard);
-    unsigned char topic = (unsigned char)shard;
-    bool joined = covey_socket_open(inproc->zmq.context, receiver, ZMQ_SUB) &&
-                  zmq_setsockopt(*receiver, ZMQ_SUBSCRIBE, &topic, 1) == 0;
-    for (uint32_t other = 0; joined && other < shards; other++)
-        joined = other == shard || (attach(*receiver, other, covey_socket_connect) &&
-                                    await_subscription(*sender_of(inproc, other)));
-    return joined;
-}
-
-static bool open_sockets(covey_inproc *inproc, uint32_t shards)
-{
-    for (uint32_t shard = 0; shard < shards; shard++)
-        if (!covey_socket_open(inproc->zmq.context, sender_of(inproc, shard), ZMQ_XPUB) ||
-            !attach(*sender_of(inproc, shard), shard, covey_socket_bind))
-            return false;
-    for (uint32_t shard = 0; shard < shards; shard++)
-        if (!subscribe(inproc, shard, shards))
-            return false;
-    return true;
-}
-
-covey_status covey_inproc_open(covey_inproc *inproc, uint32_t shards, covey_error *error)
-{
-    covey_status status = covey_zmq_context_open(&inproc->zmq, 2 * shards, error);
-    if (status == COVEY_OK && !open_sockets(inproc, shards))
-        return covey_socket_failure(error);
-    return status;
-}
-
-void covey_inproc_close(covey_inproc *inproc)
-{
-    covey_zmq_context_close(&inproc->zmq, inproc->sockets, COVEY_COUNT(inproc->sockets));
-}
-
-bool covey_inproc_send(covey_inproc *inproc, uint32_t from, uint32_t to, void *frame, size_t size)
-{
-    *(unsigned char *)frame = (unsigned char)to;
-    return covey_socket_send(*sender_of(inproc, from), frame, size);
-}
-
-void *covey_inproc_receive(covey_inproc *inproc, uint32_t shard, size_t *size)
-{
-    return covey_socket_receive(*receiver_of(inproc, shard), false, size);
 }

@@ -1,4 +1,7 @@
-/* ZeroMQ inproc sockets, which carry frames between threads without copying them. */
+/* ZeroMQ inproc sockets, which carry frames between threads without copying them.
+ *
+ * These functions wrap libzmq so that it is safe inside a library: the context is private, and
+ * interrupted calls are retried. */
 #ifndef COVEY_RUNTIME_MAIL_INPROC_H
 #define COVEY_RUNTIME_MAIL_INPROC_H
 
@@ -6,11 +9,6 @@
 #include <covey/runtime.h>
 
 #include <zmq.h>
-
-/* ---- Contexts and sockets ----
- *
- * These wrap libzmq so that it is safe inside a library: the context is private, and interrupted
- * calls are retried. */
 
 /* It starts as zeros. */
 typedef struct covey_zmq_context {
@@ -37,31 +35,12 @@ covey_status covey_socket_failure(covey_error *error);
 bool covey_socket_open(void *context, void **socket, int type);
 bool covey_socket_bind(void *socket, const char *address);
 bool covey_socket_connect(void *socket, const char *address);
+/* Waits for a subscription to arrive, and discards it. */
+bool covey_socket_await_subscription(void *socket);
 
 /* The frame is not copied, so the sender must leave it alone until it has been used. */
 bool covey_socket_send(void *socket, void *frame, size_t size);
 /* Returns the next frame, or NULL. */
 void *covey_socket_receive(void *socket, bool wait, size_t *size);
-
-/* ---- The sockets that join every shard to every other ----
- *
- * Each shard has an XPUB socket for sending and a SUB for receiving, so the number of descriptors
- * grows with the threads and not with their square. Both belong to whichever thread is running the
- * shard. A ROUTER would work too, but creating one calls rand(), and so disturbs the host. */
-
-typedef struct covey_inproc {
-    covey_zmq_context zmq;
-    void *sockets[2 * COVEY_MAX_THREADS]; /* the senders, then the receivers */
-} covey_inproc;
-
-/* `inproc` starts as zeros, and must be closed even if this fails. */
-covey_status covey_inproc_open(covey_inproc *inproc, uint32_t shards, covey_error *error);
-void covey_inproc_close(covey_inproc *inproc);
-
-/* Sends a frame without copying it. Its first byte is overwritten with the topic, which names the
- * receiver. */
-bool covey_inproc_send(covey_inproc *inproc, uint32_t from, uint32_t to, void *frame, size_t size);
-/* Returns the next frame for a shard, or NULL. It never waits. */
-void *covey_inproc_receive(covey_inproc *inproc, uint32_t shard, size_t *size);
 
 #endif

@@ -3,7 +3,6 @@
 #include "runtime/network/network.h"
 
 #include "runtime/mail/busiest_sender.h"
-#include "runtime/network/in_flight.h"
 #include "runtime/snapshot/journal.h"
 
 static bool same_kind(covey_id a, covey_id b)

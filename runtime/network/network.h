@@ -11,6 +11,11 @@
 /* Drops all conditions, partitions and delayed mail. */
 void covey_net_clear(covey_runtime *runtime);
 
+/* Returns the conditions for mail with this sender, receiver and type, or NULL. Conditions for its
+ * own type take priority over those for every type. */
+const covey_network *covey_net_find(const covey_net_state *net, covey_id from, covey_id to,
+                                    const covey_layout *type);
+
 /* ---- Hooks for a tick, in the order in which they are called ---- */
 
 /* The hooks are called only while this is true. It changes only between ticks. */

@@ -1,10 +1,12 @@
 /* Follows one actor or service, and makes a scene of each round in which it has mail. */
 #include "runtime/observe/scene_record.h"
 
+#include <inttypes.h>
+
+#include "runtime/base/field.h"
 #include "runtime/context.h"
 #include "runtime/deferred.h"
 #include "runtime/observe/tap_state.h"
-#include "runtime/observe/transcript.h"
 #include "runtime/snapshot/encoder.h"
 
 covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_scene_taker *take,
@@ -154,6 +156,86 @@ static void put_bulletins(covey_scene_recorder *recorder)
     recorder->has_written_bulletins = true;
 }
 
+/* ---- The lines of a transcript ---- */
+
+static void print_element(covey_buffer *out, const covey_runtime *runtime, covey_field_type type,
+                          uint64_t bits)
+{
+    char name[COVEY_NAME_ROOM];
+    if (type == COVEY_ID)
+        covey_buffer_printf(out, "%s", covey_runtime_name(runtime, bits, name, sizeof name));
+    else if (type == COVEY_BLOB)
+        covey_buffer_printf(out, "blob %016" PRIx64, covey_blob_digest(&runtime->blobs, bits));
+    else
+        covey_buffer_printf(out, "%s", covey_bits_to_text(type, bits).text);
+}
+
+/* A NULL record stands for zeros. */
+static void print_fields(covey_buffer *out, const covey_runtime *runtime,
+                         const covey_layout *layout, const void *record)
+{
+    for (uint32_t i = 0; layout && i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        uint32_t count = field->size / covey_field_width(field->type);
+        for (uint32_t at = 0; at < count; at++) {
+            if (count > 1)
+                covey_buffer_printf(out, "\t%s[%u] = ", field->name, at);
+            else
+                covey_buffer_printf(out, "\t%s = ", field->name);
+            print_element(out, runtime, field->type,
+                          record ? covey_field_bits(field, record, at) : 0);
+        }
+    }
+}
+
+static void print_line(covey_buffer *out, const covey_runtime *runtime, const char *verb,
+                       const covey_message *message)
+{
+    char name[COVEY_NAME_ROOM];
+    covey_buffer_printf(out, "%s", verb);
+    if (message->type)
+        covey_buffer_printf(out, " \"%s\"", message->type->name);
+    if (message->to)
+        covey_buffer_printf(out, "%s %s", message->type ? " to" : "",
+                            covey_runtime_name(runtime, message->to, name, sizeof name));
+}
+
+static void transcribe_mail(covey_buffer *out, const covey_runtime *runtime,
+                            const covey_message *message)
+{
+    print_line(out, runtime, "sent", message);
+    print_fields(out, runtime, message->type, message->data);
+    covey_buffer_printf(out, "\n");
+}
+
+static void transcribe_deferred(covey_buffer *out, const covey_runtime *runtime,
+                                const covey_message *call)
+{
+    covey_deferred_view view = covey_deferred_describe(runtime, call);
+    print_line(out, runtime, view.verb, &view.subject);
+    if (view.after || view.phase || view.every)
+        covey_buffer_printf(out, " (after %u, phase %u, every %u)", view.after, view.phase,
+                            view.every);
+    print_fields(out, runtime, view.layout, view.subject.data);
+    covey_buffer_printf(out, "\n");
+}
+
+/* This gives the actor's state and annex, even if it has just stopped. */
+static void transcribe_state(covey_buffer *out, const covey_runtime *runtime, covey_id actor)
+{
+    const covey_kind *kind = &runtime->kinds[covey_id_kind(actor)];
+    const covey_page *page = covey_page_of(runtime, actor);
+    size_t lane = covey_id_lane(actor);
+    if (!page)
+        return;
+    covey_buffer_printf(out, "kept its state");
+    print_fields(out, runtime, kind->record, page->records + lane * kind->record->size);
+    if (kind->annex)
+        print_fields(out, runtime, kind->annex,
+                     page->annexes ? page->annexes + lane * kind->annex->size : NULL);
+    covey_buffer_printf(out, "\n");
+}
+
 /* ---- What the actor receives and sends ---- */
 
 /* Copies an envelope's messages to `messages`, keeping only those that the actor receives, or those
@@ -222,8 +304,8 @@ static size_t transcribe_service(covey_scene_recorder *recorder, bool is_deferre
         }
     covey_sort_by_sender(recorder->gathered.items, count, UINT64_MAX, recorder->spare.items);
     for (size_t i = 0; i < count; i++)
-        (is_deferred ? covey_transcribe_deferred : covey_transcribe_mail)(
-            &recorder->scene, recorder->runtime, &recorder->gathered.items[i]);
+        (is_deferred ? transcribe_deferred : transcribe_mail)(&recorder->scene, recorder->runtime,
+                                                              &recorder->gathered.items[i]);
     return count;
 }
 
@@ -237,10 +319,10 @@ size_t covey_scene_recorder_transcribe(covey_scene_recorder *recorder)
         &recorder->sent[covey_shard_of(recorder->runtime, recorder->actor)];
     for (size_t i = 0; i < sent->count; i++) {
         const covey_message *message = &sent->list.items[i];
-        (message->from ? covey_transcribe_mail
-                       : covey_transcribe_deferred)(&recorder->scene, recorder->runtime, message);
+        (message->from ? transcribe_mail : transcribe_deferred)(&recorder->scene, recorder->runtime,
+                                                                message);
     }
-    covey_transcribe_state(&recorder->scene, recorder->runtime, recorder->actor);
+    transcribe_state(&recorder->scene, recorder->runtime, recorder->actor);
     return sent->count;
 }
 

@@ -7,12 +7,20 @@
  *        a service's memory: each client's u64 id and ledger record, ended by a u64 0
  *   each bulletin that has changed: u64 kind and optional blob; ended by a u64 0
  *   each message: u64 sender, name of its type and record; ended by a u64 0
- *   the transcript (see transcript.h), up to the end
+ *   the transcript, up to the end
  *
  * An optional blob is a u8 0, or a u8 1 and the blob. A record is the bytes of its struct, followed
  * by an optional blob for each blob that it holds. A scene is only ever read by the same build, so
  * it can copy whole structs, and a handler then sees even the members that its layout leaves
- * out. */
+ * out.
+ *
+ * A transcript is what an actor did in one round, as text. It has a line for each message and
+ * deferred call that the actor sent, and one for its state, such as
+ *
+ *   sent "ask" to flock<TAB>x = 1.5<TAB>y = 2
+ *
+ * Numbers are exact, ids are given by name and blobs by digest. So an actor that does the same in
+ * two runtimes has the same transcript in both. */
 #ifndef COVEY_RUNTIME_OBSERVE_SCENE_RECORD_H
 #define COVEY_RUNTIME_OBSERVE_SCENE_RECORD_H
 

@@ -2,16 +2,16 @@
  * handlers, and compares what they do with the scene's transcript. scene_record.h gives the
  * format. */
 #include <fenv.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "runtime/context.h"
 #include "runtime/mail/deliver.h"
 #include "runtime/observe/scene_record.h"
 #include "runtime/observe/tap_state.h"
-#include "runtime/observe/transcript.h"
 #include "runtime/registry.h"
 #include "runtime/service/service.h"
 #include "runtime/snapshot/decoder.h"
-#include "runtime/store/blob_gc.h"
 
 /* ---- Loading the scene ---- */
 
@@ -107,6 +107,60 @@ static size_t get_mail(covey_decoder *in, covey_runtime *runtime, covey_id actor
     return count;
 }
 
+/* ---- Comparing transcripts ---- */
+
+typedef struct excerpt {
+    char text[400];
+} excerpt;
+
+/* Returns the length of the text from `start` to the next tab or newline, cut so that two such
+ * phrases fit in an excerpt. */
+static int phrase_length(const char *text, size_t size, size_t start)
+{
+    size_t end = start;
+    while (end < size && end - start < 190 && text[end] != '\t' && text[end] != '\n')
+        end++;
+    return (int)(end - start);
+}
+
+/* Quotes the start of the line that holds `position`, and the field there if the position is in
+ * one. */
+static excerpt quote(const char *text, size_t size, size_t position)
+{
+    excerpt quoted = {"did nothing more"};
+    if (position == size)
+        return quoted;
+    size_t field = position;
+    while (field && text[field - 1] != '\t' && text[field - 1] != '\n')
+        field--;
+    size_t line = field;
+    while (line && text[line - 1] != '\n')
+        line--;
+    (void)snprintf(quoted.text, sizeof quoted.text, "%.*s%s%.*s", phrase_length(text, size, line),
+                   text + line, field > line ? " with " : "",
+                   field > line ? phrase_length(text, size, field) : 0, text + field);
+    return quoted;
+}
+
+/* If a rehearsal's transcript differs from the one that was recorded in the whole run, this returns
+ * COVEY_ERROR_DIFFERENCE, and the runtime's error quotes the first difference. */
+static covey_status compare_transcripts(covey_runtime *runtime, const covey_buffer *rehearsed,
+                                        const char *recorded, size_t size, covey_id actor)
+{
+    const char *text = (const char *)rehearsed->bytes;
+    size_t same = 0;
+    while (same < size && same < rehearsed->size && recorded[same] == text[same])
+        same++;
+    if (same == size && same == rehearsed->size)
+        return COVEY_OK;
+    char name[COVEY_NAME_ROOM];
+    return covey_error_set(&runtime->error, COVEY_ERROR_DIFFERENCE,
+                           "at tick %" PRIu64 ", in the whole run %s %s, but alone it %s",
+                           runtime->tick, covey_runtime_name(runtime, actor, name, sizeof name),
+                           quote(recorded, size, same).text,
+                           quote(text, rehearsed->size, same).text);
+}
+
 /* ---- Running the round ---- */
 
 static void deliver(covey_context *context, covey_id actor, const covey_message *mail, size_t count)
@@ -150,8 +204,8 @@ static covey_status check_result(covey_decoder *in, covey_runtime *runtime, cove
     }
     if (recorder->scene.failed)
         return covey_runtime_out_of_memory(runtime);
-    return covey_transcript_compare(runtime, &recorder->scene, (const char *)in->cursor.at,
-                                    in->cursor.left, actor);
+    return compare_transcripts(runtime, &recorder->scene, (const char *)in->cursor.at,
+                               in->cursor.left, actor);
 }
 
 static covey_status play(covey_decoder *in, covey_runtime *runtime, covey_id actor,

@@ -19,6 +19,124 @@ static covey_shard_kind *shard_kind_of(covey_context *context)
     return &context->shard_kinds[covey_id_kind(context->kind->first)];
 }
 
+/* ---- Sharing out jobs ----
+ *
+ * In one step, each member posts notes to numbered jobs, and keeps them in its own job list. In the
+ * next step, every member reads all the lists, and claims jobs until none are left. A heavy job is
+ * split into parts, so that several members can work on it. */
+
+/* Returns false if there is no memory. */
+static bool job_list_add(covey_job_list *list, const covey_allocator *allocator, uint32_t job,
+                         uint32_t weight, covey_note note)
+{
+    if (!covey_reserve(allocator, &list->jobs, &list->job_capacity, (size_t)job + 1,
+                       sizeof *list->jobs) ||
+        !covey_reserve(allocator, &list->postings, &list->posting_capacity, list->posting_count + 1,
+                       sizeof *list->postings) ||
+        !covey_reserve(allocator, &list->notes, &list->note_capacity, list->posting_count + 1,
+                       sizeof *list->notes))
+        return false;
+    while (list->job_count <= job)
+        list->jobs[list->job_count++] = (covey_job_summary){0};
+
+    list->postings[list->posting_count++] = (covey_job_note){note, job};
+    list->jobs[job].count++;
+    list->jobs[job].weight += weight;
+    list->weight += weight;
+    return true;
+}
+
+static void job_list_seal(covey_job_list *list)
+{
+    size_t start = 0;
+    for (size_t job = 0; job < list->job_count; job++) {
+        list->jobs[job].end = start;
+        start += list->jobs[job].count;
+    }
+    for (size_t i = 0; i < list->posting_count; i++)
+        list->notes[list->jobs[list->postings[i].job].end++] = list->postings[i].note;
+}
+
+void covey_job_list_reset(covey_job_list *list)
+{
+    list->posting_count = list->job_count = 0;
+    list->weight = 0;
+}
+
+void covey_job_list_clear(covey_job_list *list, const covey_allocator *allocator)
+{
+    covey_release(allocator, list->postings);
+    covey_release(allocator, list->notes);
+    covey_release(allocator, list->jobs);
+}
+
+/* One member's position in all the job lists. Every member numbers the parts of the jobs in the
+ * same way, so a shared counter of tickets is enough to give each part to one of them. */
+typedef struct job_cursor {
+    const covey_job_list **job_lists; /* has room for every member's list */
+    uint32_t list_count;
+    uint32_t active_members; /* how many members are working at once */
+    uint64_t weight;
+    size_t job_count;
+    uint32_t job;          /* the job that the cursor has reached */
+    uint64_t first_ticket; /* the ticket of that job's first part */
+} job_cursor;
+
+static void job_cursor_add_list(job_cursor *cursor, const covey_job_list *list)
+{
+    cursor->job_lists[cursor->list_count++] = list;
+    cursor->weight += list->weight;
+    if (list->job_count > cursor->job_count)
+        cursor->job_count = list->job_count;
+}
+
+/* Describes the job that the cursor has reached. A job with no notes has no parts. */
+static covey_job current_job(const job_cursor *cursor)
+{
+    covey_job job = {.number = cursor->job};
+    uint64_t weight = 0;
+    for (uint32_t i = 0; i < cursor->list_count; i++) {
+        if (cursor->job < cursor->job_lists[i]->job_count) {
+            job.note_count += cursor->job_lists[i]->jobs[cursor->job].count;
+            weight += cursor->job_lists[i]->jobs[cursor->job].weight;
+        }
+    }
+    if (weight)
+        job.parts =
+            (uint32_t)((weight * cursor->active_members + cursor->weight - 1) / cursor->weight);
+    else
+        job.parts = job.note_count > 0;
+    return job;
+}
+
+/* Fills in the job for a ticket, apart from its notes. Tickets must ascend. Returns false when
+ * there are no more jobs. */
+static bool job_cursor_claim(job_cursor *cursor, uint64_t ticket, covey_job *job)
+{
+    for (; cursor->job < cursor->job_count; cursor->job++) {
+        *job = current_job(cursor);
+        if (ticket < cursor->first_ticket + job->parts) {
+            job->part = (uint32_t)(ticket - cursor->first_ticket);
+            return true;
+        }
+        cursor->first_ticket += job->parts;
+    }
+    return false;
+}
+
+/* Copies a job's notes from all the lists. */
+static void job_cursor_gather(const job_cursor *cursor, uint32_t job, covey_note *notes)
+{
+    for (uint32_t i = 0; i < cursor->list_count; i++) {
+        const covey_job_list *list = cursor->job_lists[i];
+        if (job >= list->job_count)
+            continue;
+        const covey_job_summary *summary = &list->jobs[job];
+        for (size_t at = summary->end - summary->count; at < summary->end; at++)
+            *notes++ = list->notes[at];
+    }
+}
+
 /* ---- What a member can call ---- */
 
 uint32_t covey_member_count(const covey_context *context)
@@ -111,8 +229,8 @@ void *covey_member_post(covey_context *context, uint32_t job, uint32_t weight, u
     if (!list->posting_count &&
         !send_to_members(context, COVEY_EVERY_MEMBER, &(covey_message){0, 0, &job_list_type, list}))
         return NULL;
-    if (covey_job_list_add(list, &context->runtime->options.allocator, job, weight,
-                           (covey_note){context->shard, tag, data}))
+    if (job_list_add(list, &context->runtime->options.allocator, job, weight,
+                     (covey_note){context->shard, tag, data}))
         return data;
     covey_fail_for_memory(context);
     return NULL;
@@ -128,7 +246,7 @@ static bool reserve_notes(covey_context *context, size_t count)
 
 /* Puts the member's notes in the context, and the job lists in `cursor`. Returns false after a
  * failure. */
-static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *cursor)
+static bool read_notes(covey_context *context, size_t *count, job_cursor *cursor)
 {
     uint32_t channel = COVEY_CHANNEL_NOTES + (context->runtime->step + 1) % 2;
     for (uint64_t senders = covey_context_collect(context, channel); senders;) {
@@ -139,7 +257,7 @@ static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *
         for (const covey_message *envelope = batch.envelopes;
              envelope < batch.envelopes + batch.count; envelope++) {
             if (envelope->type == &job_list_type)
-                covey_job_cursor_add_list(cursor, envelope->data);
+                job_cursor_add_list(cursor, envelope->data);
             else
                 context->notes[(*count)++] =
                     (covey_note){(uint32_t)envelope->from, (uint32_t)envelope->to, envelope->data};
@@ -148,15 +266,15 @@ static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *
     return context->failure.error.status == COVEY_OK;
 }
 
-static void do_jobs(covey_context *context, covey_job_cursor *cursor)
+static void do_jobs(covey_context *context, job_cursor *cursor)
 {
     _Atomic uint64_t *tickets = &context->runtime->next_job;
     covey_job job;
     while (cursor->list_count &&
-           covey_job_cursor_claim(
-               cursor, atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed), &job) &&
+           job_cursor_claim(cursor, atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed),
+                            &job) &&
            reserve_notes(context, job.note_count)) {
-        covey_job_cursor_gather(cursor, job.number, context->notes);
+        job_cursor_gather(cursor, job.number, context->notes);
         job.notes = context->notes;
         context->client = COVEY_NOBODY;
         context->kind->service.job(context, shard_kind_of(context)->member, &job);
@@ -172,7 +290,7 @@ static void take_step(void *argument, uint32_t shard)
     context->self = context->kind->first;
 
     const covey_job_list *job_lists[COVEY_MAX_THREADS];
-    covey_job_cursor cursor = {
+    job_cursor cursor = {
         job_lists, .active_members = runtime->task_is_shared ? covey_active_threads(runtime) : 1};
     size_t count = 0;
     if (!read_notes(context, &count, &cursor))
@@ -186,7 +304,7 @@ static void take_step(void *argument, uint32_t shard)
     do_jobs(context, &cursor);
     context->in_step = false;
     covey_profile_end(context, began);
-    covey_job_list_seal(&context->job_lists[runtime->step % 2]);
+    job_list_seal(&context->job_lists[runtime->step % 2]);
     if (runtime->task_is_shared)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_NOTES + runtime->step % 2);
 }

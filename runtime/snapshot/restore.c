@@ -11,7 +11,6 @@
 #include "runtime/snapshot/journal.h"
 #include "runtime/snapshot/save.h"
 #include "runtime/snapshot/validator.h"
-#include "runtime/store/blob_gc.h"
 #include "runtime/timers.h"
 
 /* Ticks are limited so that a moment, plus any delay, fits in 64 bits. */

@@ -1,7 +1,5 @@
 /* Marks and sweeps blobs. It can find every handle, because each is a declared field of a state or
  * a message, or is a bulletin. */
-#include "runtime/store/blob_gc.h"
-
 #include "runtime/mail/waiting.h"
 #include "runtime/store/layout.h"
 

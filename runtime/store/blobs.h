@@ -58,6 +58,11 @@ void covey_blob_discard(covey_blobs *blobs, covey_blob blob);
 /* Frees the unmarked blobs that were made before `birth`, and clears the marks. */
 void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth);
 
+/* The collector, in blob_gc.c, frees the blobs that nothing refers to. Call it between ticks. It
+ * does nothing until enough new blobs have been made to be worth the search, so its cost is
+ * proportional to allocation. */
+void covey_collect_blobs(covey_runtime *runtime);
+
 extern const covey_blob_type covey_words_type;
 
 #endif

@@ -12,7 +12,6 @@
 #include "runtime/host_calls.h"
 #include "runtime/log.h"
 #include "runtime/supervision/monitors.h"
-#include "runtime/supervision/supervisor.h"
 
 /* Returns the declaration that decides what happens to an actor that exits for `cause`, or NULL. A
  * fallback declaration applies only to crashes and shutdowns. */

@@ -66,6 +66,10 @@ bool covey_supervision_init(covey_runtime *runtime);
 void covey_supervision_reset(covey_runtime *runtime);
 void covey_supervision_clear(covey_runtime *runtime);
 
+/* Resets a supervised actor, service, pool or supervisor, and tells it that it has started. It can
+ * fail only if memory runs out. */
+covey_status covey_restart_now(covey_runtime *runtime, const covey_actor_exit *ended);
+
 /* Returns the declaration for an id, or else the one for its kind, or NULL. It is safe to call from
  * a callback. */
 const covey_child_entry *covey_child_entry_of(const covey_runtime *runtime, covey_id id);

@@ -1,6 +1,4 @@
 /* Declares supervisors and their children, and restarts a child. */
-#include "runtime/supervision/supervisor.h"
-
 #include <covey/reflect.h>
 
 #include <string.h>
