@@ -138,7 +138,7 @@ bool covey_csv_at_comment(const covey_csv *csv)
 static bool refuse_row(covey_csv *csv, const char *place, const char *message)
 {
     csv->failed = true;
-    return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, place), "%s", message);
+    return COVEY_REFUSE_AT(csv, place, "%s", message);
 }
 
 /* Spreadsheets leave out the empty cells at the end of a row, so a row is too short only if it

@@ -27,10 +27,11 @@ bool covey_csv_check_last_row(const covey_csv *csv)
         continue;
     cell.length -= cell.length && cell.text[cell.length - 1] == ':';
     return !covey_csv_cell_is_among(cell, words, COVEY_COUNT(words)) ||
-           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
-                        "this last row, %s, seems to sum up the others; remove it, or if it is one "
-                        "of them, give it another label",
-                        covey_quote_part(cell.text, cell.length).text);
+           COVEY_REFUSE_AT(
+               csv, cell.text,
+               "this last row, %s, seems to sum up the others; remove it, or if it is one "
+               "of them, give it another label",
+               covey_quote_part(cell.text, cell.length).text);
 }
 
 typedef struct row_shape {
@@ -186,13 +187,12 @@ static bool refuse_header(const candidate *best)
             covey_short_string_add(&missing, "%s%s", missing.text[0] ? " or " : "",
                                    csv->columns[i].name);
     }
-    covey_location location = covey_source_location(csv->source, best->line);
     if (best->found == 0)
-        return COVEY_REFUSE(csv->reader, location,
-                            "there is no header; name the columns in a first line such as '%s'",
-                            required.text);
-    return COVEY_REFUSE(csv->reader, location, "the header has no column %s; it needs all of %s",
-                        missing.text, required.text);
+        return COVEY_REFUSE_AT(csv, best->line,
+                               "there is no header; name the columns in a first line such as '%s'",
+                               required.text);
+    return COVEY_REFUSE_AT(csv, best->line, "the header has no column %s; it needs all of %s",
+                           missing.text, required.text);
 }
 
 bool covey_csv_init(covey_csv *csv, covey_reader *reader, const covey_source *source,
@@ -219,9 +219,9 @@ bool covey_csv_init(covey_csv *csv, covey_reader *reader, const covey_source *so
     if (best.found < required)
         return refuse_header(&best);
     if (best.repeated.text)
-        return COVEY_REFUSE(reader, covey_source_location(source, best.repeated.text),
-                            "the header has the column %s twice; rename or remove one",
-                            covey_quote_part(best.repeated.text, best.repeated.length).text);
+        return COVEY_REFUSE_AT(csv, best.repeated.text,
+                               "the header has the column %s twice; rename or remove one",
+                               covey_quote_part(best.repeated.text, best.repeated.length).text);
     *csv = best.csv;
     csv->end = source->end;
     skip_row_numbers(csv);
@@ -423,9 +423,8 @@ bool covey_csv_read_number(covey_csv_notation *notation, const covey_csv *csv, c
 {
     plain_number plain = {0};
     if (!parse_cell(notation, cell, &plain, number))
-        return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
-                            "%s must be a finite number such as 1.5, not %s", column,
-                            cell.length ? quote_cell(cell).text : "empty");
+        return COVEY_REFUSE_AT(csv, cell.text, "%s must be a finite number such as 1.5, not %s",
+                               column, cell.length ? quote_cell(cell).text : "empty");
     if (!plain.mark)
         return true;
     if (!notation->mark) {
@@ -433,11 +432,11 @@ bool covey_csv_read_number(covey_csv_notation *notation, const covey_csv *csv, c
         notation->first = cell;
     }
     if (notation->mark != plain.mark)
-        return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
-                            "%s disagrees with %s on line %zu about the decimal mark; use one "
-                            "mark throughout, and no thousands separators",
-                            quote_cell(cell).text, quote_cell(notation->first).text,
-                            covey_source_location(csv->source, notation->first.text).line);
+        return COVEY_REFUSE_AT(csv, cell.text,
+                               "%s disagrees with %s on line %zu about the decimal mark; use one "
+                               "mark throughout, and no thousands separators",
+                               quote_cell(cell).text, quote_cell(notation->first).text,
+                               covey_source_location(csv->source, notation->first.text).line);
     notation->is_certain = notation->is_certain || plain.is_certain;
     return true;
 }
@@ -446,8 +445,8 @@ bool covey_csv_check_notation(const covey_csv_notation *notation, const covey_cs
 {
     /* Spreadsheets use semicolons as delimiters exactly when the comma is the decimal mark. */
     return notation->mark != ',' || notation->is_certain || csv->delimiter == ';' ||
-           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, notation->first.text),
-                        "the comma in %s could mark decimals or thousands; use a decimal point, "
-                        "and no thousands separators",
-                        quote_cell(notation->first).text);
+           COVEY_REFUSE_AT(csv, notation->first.text,
+                           "the comma in %s could mark decimals or thousands; use a decimal point, "
+                           "and no thousands separators",
+                           quote_cell(notation->first).text);
 }

@@ -20,10 +20,6 @@ static inline covey_lines covey_lines_of(covey_reader *reader, const covey_sourc
     return (covey_lines){reader, source, source->text};
 }
 
-/* Like COVEY_REFUSE, with the location of the character at `place`. */
-#define COVEY_REFUSE_AT(lines, place, ...)                                                         \
-    COVEY_REFUSE((lines)->reader, covey_source_location((lines)->source, place), __VA_ARGS__)
-
 /* Takes the next line that is not blank, without its trailing spaces. At the end of the file this
  * returns false, and gives an empty line that points at the end. */
 bool covey_lines_next(covey_lines *lines, covey_string_view *line);

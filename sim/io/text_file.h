@@ -37,4 +37,9 @@ void covey_source_clear(covey_reader *reader, covey_source *source);
  * use it only for errors. */
 covey_location covey_source_location(const covey_source *source, const char *place);
 
+/* Like COVEY_REFUSE, with the location of the character at `place`. `file` points to a struct that
+ * has a `reader` and a `source`, such as a covey_lines or a covey_csv. */
+#define COVEY_REFUSE_AT(file, place, ...)                                                          \
+    COVEY_REFUSE((file)->reader, covey_source_location((file)->source, place), __VA_ARGS__)
+
 #endif

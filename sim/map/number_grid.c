@@ -32,11 +32,6 @@ typedef struct table {
     bool has_open_cell;
 } table;
 
-static covey_location location_at(const table *self, const char *place)
-{
-    return covey_source_location(self->csv.source, place);
-}
-
 /* ---- Values ---- */
 
 static double tile_id_of(double value)
@@ -112,8 +107,7 @@ static bool take_cell(table *self, covey_csv_cell *cell)
         return true;
     }
     return covey_csv_take_cell(csv, cell) ||
-           COVEY_REFUSE(csv->reader, location_at(self, cell->text),
-                        "the quotes do not enclose this cell; close them");
+           COVEY_REFUSE_AT(csv, cell->text, "the quotes do not enclose this cell; close them");
 }
 
 /* Reads a row into `cells`, or only checks it if that is NULL. A row may end in empty cells. */
@@ -130,13 +124,14 @@ static bool take_row(table *self, row *taken, uint8_t *cells)
             continue;
         }
         if (empty)
-            return COVEY_REFUSE(self->csv.reader, location_at(self, empty),
-                                "this cell is empty; give every cell a number, and save the table "
-                                "without headings or an index");
+            return COVEY_REFUSE_AT(
+                &self->csv, empty,
+                "this cell is empty; give every cell a number, and save the table "
+                "without headings or an index");
         if (taken->width == COVEY_MAX_MAP_SIDE)
-            return COVEY_REFUSE(self->csv.reader, location_at(self, cell.text),
-                                "the map is too large; the limit is %d cells in a row",
-                                COVEY_MAX_MAP_SIDE);
+            return COVEY_REFUSE_AT(&self->csv, cell.text,
+                                   "the map is too large; the limit is %d cells in a row",
+                                   COVEY_MAX_MAP_SIDE);
         if (!read_value(self, cell))
             return false;
         taken->counts_up &= self->value == taken->width;
@@ -180,15 +175,15 @@ static bool find_first_row(table *self)
         if (self->is_packed || (!is_comment && !is_prose && has_number(self->csv)))
             return true;
     }
-    return COVEY_REFUSE(self->csv.reader, location_at(self, self->csv.source->text),
-                        "open_values or --open-values is for a grid of numbers, and this file has "
-                        "no row of them; leave that out for a map of . and #");
+    return COVEY_REFUSE_AT(
+        &self->csv, self->csv.source->text,
+        "open_values or --open-values is for a grid of numbers, and this file has "
+        "no row of them; leave that out for a map of . and #");
 }
 
 /* Checks every row and finds the size of the map, before any memory is allocated. */
 static bool measure(table *self, covey_map_grid *grid)
 {
-    covey_reader *reader = self->csv.reader;
     row first, next;
     if (!find_first_row(self) || !take_row(self, &first, NULL))
         return false;
@@ -197,13 +192,15 @@ static bool measure(table *self, covey_map_grid *grid)
         if (!take_row(self, &next, NULL))
             return false;
         if (next.width && next.width != first.width)
-            return COVEY_REFUSE(reader, location_at(self, next.start),
-                                "this row has %u cell%s, but the first has %u; the map is ragged "
-                                "or truncated, and every row must be as long",
-                                next.width, next.width == 1 ? "" : "s", first.width);
+            return COVEY_REFUSE_AT(
+                &self->csv, next.start,
+                "this row has %u cell%s, but the first has %u; the map is ragged "
+                "or truncated, and every row must be as long",
+                next.width, next.width == 1 ? "" : "s", first.width);
         if (next.width && grid->height == COVEY_MAX_MAP_SIDE)
-            return COVEY_REFUSE(reader, location_at(self, next.start),
-                                "the map is too large; the limit is %d rows", COVEY_MAX_MAP_SIDE);
+            return COVEY_REFUSE_AT(&self->csv, next.start,
+                                   "the map is too large; the limit is %d rows",
+                                   COVEY_MAX_MAP_SIDE);
         greatest = fmax(greatest, next.greatest);
     }
     grid->width = first.width;
@@ -211,8 +208,8 @@ static bool measure(table *self, covey_map_grid *grid)
     /* pandas numbers the columns of a frame that has no headings. */
     bool is_heading =
         first.counts_up && first.width >= MIN_NUMBERED_COLUMNS && grid->height > 1 && greatest <= 1;
-    return !is_heading || COVEY_REFUSE(reader, location_at(self, first.start),
-                                       "this row seems to number the columns; remove it");
+    return !is_heading || COVEY_REFUSE_AT(&self->csv, first.start,
+                                          "this row seems to number the columns; remove it");
 }
 
 /* ---- The format ---- */
@@ -235,10 +232,11 @@ static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_
     if (!measure(&self, grid))
         return false;
     if (!self.has_open_cell)
-        return COVEY_REFUSE(file->reader, location_at(&self, self.csv.next),
-                            "no cell has a value from open_values or --open-values; this grid has "
-                            "%s",
-                            list_values(&self).text);
+        return COVEY_REFUSE_AT(
+            file, self.csv.next,
+            "no cell has a value from open_values or --open-values; this grid has "
+            "%s",
+            list_values(&self).text);
     if (!covey_map_grid_allocate(file->reader, grid))
         return false;
     row taken;
@@ -254,7 +252,7 @@ void covey_number_grid_explain(const covey_lines *file)
     table self = table_of(&trial, file->source, &(covey_map_rules){0});
     if (measure(&self, &(covey_map_grid){0}))
         covey_reader_set_error(
-            file->reader, location_at(&self, self.csv.next),
+            file->reader, covey_source_location(file->source, self.csv.next),
             "this is a grid of numbers, with %s; say which are open ground, as in "
             "'open_values: [%s]' under a scenario's world, or the option --open-values "
             "%s",

@@ -207,11 +207,10 @@ static bool choose_columns(file_info *info)
 static bool check_last_frame(const file_info *info, bool is_one_boid)
 {
     return !could_be_boid_property(info->frame_column) || info->rows > 1 || is_one_boid ||
-           COVEY_REFUSE(info->from.reader,
-                        covey_source_location(info->from.source, info->from.next),
-                        "only this row has the greatest %s, so that column may not hold frames; "
-                        "name it 'frame' if it does, or remove it to make every row a boid",
-                        columns[info->frame_column].name);
+           COVEY_REFUSE_AT(&info->from, info->from.next,
+                           "only this row has the greatest %s, so that column may not hold frames; "
+                           "name it 'frame' if it does, or remove it to make every row a boid",
+                           columns[info->frame_column].name);
 }
 
 static bool check_id(const file_info *info, const pass *pass, covey_hash_map *ids)
@@ -363,24 +362,24 @@ static bool check_not_truncated(const truncation *self, const covey_csv *csv)
     const char *slash = strrchr(source->name, '/');
     bool is_unfinished = strstr(slash ? slash : source->name, UNFINISHED);
     if (is_unfinished && !previous->count)
-        return COVEY_REFUSE(csv->reader, covey_source_location(source, latest->start),
-                            "this unfinished trajectory has only tick %.15g, which may be "
-                            "truncated; if all its %zu boids are there, take " UNFINISHED
-                            " out of the file's name",
-                            latest->tick, latest->count);
+        return COVEY_REFUSE_AT(csv, latest->start,
+                               "this unfinished trajectory has only tick %.15g, which may be "
+                               "truncated; if all its %zu boids are there, take " UNFINISHED
+                               " out of the file's name",
+                               latest->tick, latest->count);
     if (previous->count && latest->last_id < previous->last_id &&
         (is_unfinished || !could_have_left(self, csv)))
-        return COVEY_REFUSE(csv->reader, covey_source_location(source, latest->start),
-                            "this trajectory seems truncated: tick %.15g stops at id %u, with %zu "
-                            "boids, and tick %.15g has %zu; remove this line and all after it, or "
-                            "if the others did leave, remove the earlier ticks",
-                            latest->tick, latest->last_id, latest->count, previous->tick,
-                            previous->count);
+        return COVEY_REFUSE_AT(
+            csv, latest->start,
+            "this trajectory seems truncated: tick %.15g stops at id %u, with %zu "
+            "boids, and tick %.15g has %zu; remove this line and all after it, or "
+            "if the others did leave, remove the earlier ticks",
+            latest->tick, latest->last_id, latest->count, previous->tick, previous->count);
     return has_whole_last_line(self, source) ||
-           COVEY_REFUSE(csv->reader, covey_source_location(source, source->end),
-                        "this trajectory ends in the middle of a line, so it seems truncated; "
-                        "remove the rows of tick %.15g, or if they are whole, end the line",
-                        latest->tick);
+           COVEY_REFUSE_AT(csv, source->end,
+                           "this trajectory ends in the middle of a line, so it seems truncated; "
+                           "remove the rows of tick %.15g, or if they are whole, end the line",
+                           latest->tick);
 }
 
 /* ---- The first pass, which finds each group's rows ---- */
@@ -487,11 +486,11 @@ static bool check_named(const file_info *info, const start_group *start_group)
         (is_trajectory && !info->unclaimed.text))
         return true;
     covey_csv_cell other = info->unclaimed.text ? info->unclaimed : info->group;
-    return COVEY_REFUSE(info->from.reader, covey_source_location(info->from.source, other.text),
-                        "no row has the group %s; name the scenario's group as the file does, "
-                        "such as %s, or remove the file's group column",
-                        covey_quote(start_group->group->name).text,
-                        covey_quote_part(other.text, other.length).text);
+    return COVEY_REFUSE_AT(&info->from, other.text,
+                           "no row has the group %s; name the scenario's group as the file does, "
+                           "such as %s, or remove the file's group column",
+                           covey_quote(start_group->group->name).text,
+                           covey_quote_part(other.text, other.length).text);
 }
 
 /* ---- The second pass, which makes the boids ---- */

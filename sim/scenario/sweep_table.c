@@ -246,14 +246,13 @@ static bool refuse_heading(const covey_csv *csv, covey_csv_cell heading)
     covey_suggestion suggestion = {.word = name};
     for (size_t i = 0; i < covey_top_section.key_count; i++)
         covey_suggestion_add(&suggestion, covey_top_section.keys[i].name);
-    covey_location location = covey_source_location(csv->source, heading.text);
     if (suggestion.nearest)
-        return COVEY_REFUSE(csv->reader, location, "the column %s is not a key; %s",
-                            covey_quote(name).text, covey_suggestion_text(&suggestion).text);
-    return COVEY_REFUSE(csv->reader, location,
-                        "the column %s is not a key; head it with a whole path such as "
-                        "groups.birds.radius, or with '%s%.40s' if it is only a label",
-                        covey_quote(name).text, COVEY_LABEL_PREFIX, name);
+        return COVEY_REFUSE_AT(csv, heading.text, "the column %s is not a key; %s",
+                               covey_quote(name).text, covey_suggestion_text(&suggestion).text);
+    return COVEY_REFUSE_AT(csv, heading.text,
+                           "the column %s is not a key; head it with a whole path such as "
+                           "groups.birds.radius, or with '%s%.40s' if it is only a label",
+                           covey_quote(name).text, COVEY_LABEL_PREFIX, name);
 }
 
 static bool check_distinct(const covey_csv *csv, const covey_csv_header *header)
@@ -261,10 +260,9 @@ static bool check_distinct(const covey_csv *csv, const covey_csv_header *header)
     for (size_t i = 0; i < header->count; i++)
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(csv->columns[earlier].name, csv->columns[i].name) == 0)
-                return COVEY_REFUSE(csv->reader,
-                                    covey_source_location(csv->source, header->wanted[i].text),
-                                    "the header has the column %s twice; remove one",
-                                    covey_quote(csv->columns[i].name).text);
+                return COVEY_REFUSE_AT(csv, header->wanted[i].text,
+                                       "the header has the column %s twice; remove one",
+                                       covey_quote(csv->columns[i].name).text);
     return true;
 }
 
@@ -380,10 +378,9 @@ static bool check_limits(const covey_cases *cases, const covey_csv *csv)
     bool has_too_many_cases = !cases->are_results && cases->row_count == MAX_CASES;
     if (!has_too_many_cases && (cases->row_count + 1) * cases->column_count <= MAX_CELLS)
         return true;
-    return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, csv->last_row),
-                        "this table is too long; the limit is %d %s, so split it",
-                        has_too_many_cases ? MAX_CASES : MAX_CELLS,
-                        has_too_many_cases ? "cases" : "cells");
+    return COVEY_REFUSE_AT(
+        csv, csv->last_row, "this table is too long; the limit is %d %s, so split it",
+        has_too_many_cases ? MAX_CASES : MAX_CELLS, has_too_many_cases ? "cases" : "cells");
 }
 
 static bool add_row(covey_cases *cases, const covey_csv *csv, covey_csv_notation *notation,
@@ -417,10 +414,10 @@ static bool read_rows(covey_cases *cases, covey_csv *csv)
         (!cases->are_results && !covey_csv_check_last_row(csv)))
         return false;
     return cases->row_count > 0 ||
-           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, csv->end), "%s",
-                        cases->are_results
-                            ? "there are no runs below the header"
-                            : "there are no cases; add a row for each below the header");
+           COVEY_REFUSE_AT(csv, csv->end, "%s",
+                           cases->are_results
+                               ? "there are no runs below the header"
+                               : "there are no cases; add a row for each below the header");
 }
 
 static covey_status read_table(void *task, covey_error *error)
