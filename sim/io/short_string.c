@@ -108,10 +108,7 @@ void covey_suggestion_add(covey_suggestion *suggestion, const char *known)
 
 covey_short_string covey_suggestion_text(const covey_suggestion *suggestion)
 {
-    covey_short_string string = {0};
     if (suggestion->nearest)
-        covey_short_string_add(&string, "did you mean %s?", covey_quote(suggestion->nearest).text);
-    else
-        covey_short_string_add(&string, "choose from %s", suggestion->known.text);
-    return string;
+        return covey_short_printf("did you mean %s?", covey_quote(suggestion->nearest).text);
+    return covey_short_printf("choose from %s", suggestion->known.text);
 }

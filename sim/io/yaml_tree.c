@@ -62,16 +62,11 @@ bool covey_node_is_null(const covey_node *node)
 
 covey_short_string covey_node_describe(const covey_node *node)
 {
-    covey_short_string text = {0};
     if (node->kind == COVEY_LIST)
-        covey_short_string_add(&text, "a list of %zu", node->count);
-    else if (node->kind == COVEY_MAPPING)
-        covey_short_string_add(&text, "a mapping of %zu", node->count);
-    else if (covey_node_is_blank(node))
-        covey_short_string_add(&text, "empty");
-    else
-        text = covey_quote(node->text);
-    return text;
+        return covey_short_printf("a list of %zu", node->count);
+    if (node->kind == COVEY_MAPPING)
+        return covey_short_printf("a mapping of %zu", node->count);
+    return covey_node_is_blank(node) ? (covey_short_string){"empty"} : covey_quote(node->text);
 }
 
 const covey_node *covey_given(const covey_node *mapping, const char *key)

@@ -173,12 +173,10 @@ static covey_short_string describe_element(const covey_key *key)
 
 static covey_short_string describe_member(const covey_key *key)
 {
-    covey_short_string phrase = {0};
-    if (key->type->is_list)
-        covey_short_string_add(&phrase, "a list of %zu, each ",
-                               key->size / covey_field_key_width(key));
-    covey_short_string_add(&phrase, "%s", describe_element(key).text);
-    return phrase;
+    if (!key->type->is_list)
+        return describe_element(key);
+    return covey_short_printf("a list of %zu, each %s", key->size / covey_field_key_width(key),
+                              describe_element(key).text);
 }
 
 /* The text must leave room for a NUL. */

@@ -163,21 +163,18 @@ static covey_short_string remedy_for(const covey_section *section, const covey_n
     for (covey_key_cursor at = {.section = section}; covey_key_next(&at);)
         covey_suggestion_add(&suggestion, at.key.name);
 
-    covey_short_string remedy = {0};
     const covey_section *home = section_with_key(&covey_top_section, entry->key);
     /* At the top level, 'group' is likelier a slip for 'groups' than a misplaced event key. */
     bool lacks_plural = suggestion.nearest && suggestion.distance == 1 &&
                         strncmp(suggestion.nearest, entry->key, strlen(entry->key)) == 0;
     if (home && !lacks_plural)
-        covey_short_string_add(&remedy, "it belongs %s", place_of(home).text);
-    else if (entry->anchored && section == &covey_top_section && !suggestion.nearest)
-        covey_short_string_add(&remedy, "a key that only holds an anchor must start with '%s'",
-                               COVEY_EXTENSION_PREFIX);
-    else if (strpbrk(entry->key, ":=") && covey_node_is_blank(entry))
-        covey_short_string_add(&remedy, "write 'key: value', with a space after the colon");
-    else
-        remedy = covey_suggestion_text(&suggestion);
-    return remedy;
+        return covey_short_printf("it belongs %s", place_of(home).text);
+    if (entry->anchored && section == &covey_top_section && !suggestion.nearest)
+        return covey_short_printf("a key that only holds an anchor must start with '%s'",
+                                  COVEY_EXTENSION_PREFIX);
+    if (strpbrk(entry->key, ":=") && covey_node_is_blank(entry))
+        return (covey_short_string){"write 'key: value', with a space after the colon"};
+    return covey_suggestion_text(&suggestion);
 }
 
 bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,

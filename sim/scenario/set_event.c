@@ -119,9 +119,8 @@ static bool find_boid_key(covey_reader *reader, const covey_scenario *scenario,
 {
     const char *path = change->path;
     for (const covey_section *section = &covey_top_section; section && *path;) {
-        covey_short_string step = {0};
         size_t length = strcspn(path, ".");
-        covey_short_string_add(&step, "%.*s", (int)length, path);
+        covey_short_string step = covey_short_printf("%.*s", (int)length, path);
         path += length + (path[length] == '.');
         change->key = covey_section_find(section, step.text);
         if (!change->key.name)

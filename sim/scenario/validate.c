@@ -39,13 +39,9 @@ bool covey_may_start_at(const covey_scenario *scenario, int axis, double positio
 covey_short_string covey_start_range(const covey_scenario *scenario, int axis)
 {
     const covey_space *space = &scenario->space;
-    covey_short_string range = {0};
     if (space->edges == COVEY_OPEN)
-        covey_short_string_add(&range, "from %g to %g", space->low[axis], space->high[axis]);
-    else
-        covey_short_string_add(&range, "from 0 to %s",
-                               covey_number_text(scenario->size[axis]).text);
-    return range;
+        return covey_short_printf("from %g to %g", space->low[axis], space->high[axis]);
+    return covey_short_printf("from 0 to %s", covey_number_text(scenario->size[axis]).text);
 }
 
 /* ---- Where to report an error ---- */
@@ -91,11 +87,9 @@ static covey_location error_location(const check *check, const covey_node *first
 /* Returns text such as "radius 10", or "the default radius 10". */
 static covey_short_string setting(const check *check, const char *key, double value)
 {
-    covey_short_string phrase = {0};
     bool is_default = !check->cause && !in_group(check, key);
-    covey_short_string_add(&phrase, "%s%s %s", is_default ? "the default " : "", key,
-                           covey_number_text(value).text);
-    return phrase;
+    return covey_short_printf("%s%s %s", is_default ? "the default " : "", key,
+                              covey_number_text(value).text);
 }
 
 /* ---- The rules ---- */

@@ -14,28 +14,24 @@
 
 /* ---- Ranges ---- */
 
-/* Appends a bound as people write it: 1e9, and not 1e+09. */
-static void add_bound(covey_short_string *phrase, double bound)
+/* Returns a bound as people write it: 1e9, and not 1e+09. */
+static covey_short_string bound_text(double bound)
 {
     char digits[32];
     (void)snprintf(digits, sizeof digits, "%g", bound);
     const char *exponent = strchr(digits, 'e');
     if (bound == 0x1p64)
-        covey_short_string_add(phrase, "2^64 - 1");
-    else if (exponent)
-        covey_short_string_add(phrase, "%.*se%ld", (int)(exponent - digits), digits,
-                               strtol(exponent + 1, NULL, 10));
-    else
-        covey_short_string_add(phrase, "%s", digits);
+        return (covey_short_string){"2^64 - 1"};
+    if (exponent)
+        return covey_short_printf("%.*se%ld", (int)(exponent - digits), digits,
+                                  strtol(exponent + 1, NULL, 10));
+    return covey_short_printf("%s", digits);
 }
 
 covey_short_string covey_describe_range(const char *what, const covey_key *key)
 {
-    covey_short_string phrase = covey_short_printf("%s from ", what);
-    add_bound(&phrase, key->low);
-    covey_short_string_add(&phrase, " to ");
-    add_bound(&phrase, key->high);
-    return phrase;
+    return covey_short_printf("%s from %s to %s", what, bound_text(key->low).text,
+                              bound_text(key->high).text);
 }
 
 static bool is_in_range(const covey_key *key, double number)

@@ -68,12 +68,6 @@ static void write_cells(covey_emitter *writer, covey_binding binding)
     write_rectangle(writer, *(const covey_rectangle *)covey_binding_field(binding));
 }
 
-static covey_short_string describe_cells(const covey_key *key)
-{
-    (void)key;
-    return (covey_short_string){"`[x, y, width, height]` in whole cells"};
-}
-
 static bool read_walls(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     if (node->kind != COVEY_LIST)
@@ -103,15 +97,12 @@ static void write_walls(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "]");
 }
 
-static covey_short_string describe_walls(const covey_key *key)
-{
-    return covey_short_printf("a list of %s", describe_cells(key).text);
-}
-
-const covey_key_type covey_cells_type = {read_cells, write_cells, .describe = describe_cells,
+const covey_key_type covey_cells_type = {read_cells, write_cells,
+                                         .description = "`[x, y, width, height]` in whole cells",
                                          .is_list = true};
-const covey_key_type covey_walls_type = {read_walls, write_walls, .describe = describe_walls,
-                                         .is_list = true};
+const covey_key_type covey_walls_type = {
+    read_walls, write_walls, .description = "a list of `[x, y, width, height]` in whole cells",
+    .is_list = true};
 
 /* ---- The map's size ---- */
 
