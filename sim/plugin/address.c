@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/io/reader.h"
 #include "sim/plugin/roles.h"
 #include "sim/scenario/groups.h"
 

@@ -9,7 +9,6 @@
 #include "runtime/base/decimal.h"
 #include "runtime/base/field.h"
 #include "sim/io/number.h"
-#include "sim/io/reader.h"
 #include "sim/plugin/address.h"
 #include "sim/scenario/value_types.h"
 

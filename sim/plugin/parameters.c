@@ -7,6 +7,7 @@
 #include <stdalign.h>
 
 #include "runtime/base/blob_writer.h"
+#include "runtime/base/buffer.h"
 #include "runtime/base/field.h"
 #include "sim/plugin/fields.h"
 #include "sim/scenario/set_event.h"
@@ -76,36 +77,27 @@ static uint64_t digest(const void *object)
 
 /* ---- Loading ---- */
 
-typedef struct input {
-    const unsigned char *next, *end;
-} input;
-
-static const char *take_name(input *in)
+static const char *take_name(covey_cursor *in)
 {
-    const char *name = (const char *)in->next;
-    const unsigned char *nul = memchr(name, '\0', (size_t)(in->end - in->next));
-    in->next = nul ? nul + 1 : in->end;
-    return nul ? name : "";
+    const char *name = (const char *)in->at;
+    return covey_cursor_take(in, strnlen(name, in->left) + 1).failed ? "" : name;
 }
 
-static bool take_parameter(input *in, parameter_values *made)
+static bool take_parameter(covey_cursor *in, parameter_values *made)
 {
     const char *role = take_name(in);
     const covey_role_entry *role_entry =
         covey_role_table_find(made->roles->table, role, strlen(role));
     if (!role_entry)
         return false;
-    const covey_key found =
-                        covey_section_find(&role_entry->checked_offer->parameters, take_name(in)),
-                    *key = &found;
-    if (!key->is_live || key->size > (size_t)(in->end - in->next))
+    const covey_key key = covey_section_find(&role_entry->checked_offer->parameters, take_name(in));
+    if (!key.is_live || key.size > in->left)
         return false;
     unsigned char *record = made->parameters + role_entry->offset;
-    uint32_t width = covey_field_key_width(key);
-    for (size_t at = 0; at < key->size; at += width)
-        covey_element_store(record + key->offset + at, width, covey_unpack(in->next + at, width));
-    in->next += key->size;
-    return covey_field_is_valid(key, record);
+    uint32_t width = covey_field_key_width(&key);
+    for (size_t at = 0; at < key.size; at += width)
+        covey_element_store(record + key.offset + at, width, covey_cursor_get(in, width));
+    return covey_field_is_valid(&key, record);
 }
 
 static covey_status load(void **object, const unsigned char *bytes, size_t size,
@@ -115,7 +107,7 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
     parameter_values *made = copy_of(roles, roles->parameters, allocator);
     if (!made)
         return COVEY_ERROR_MEMORY;
-    for (input in = {bytes, size ? bytes + size : bytes}; in.next != in.end;) {
+    for (covey_cursor in = covey_cursor_of(bytes, size); in.left;) {
         if (!take_parameter(&in, made)) {
             covey_release(allocator, made);
             return COVEY_ERROR_INPUT;

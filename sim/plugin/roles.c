@@ -4,7 +4,6 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "sim/io/reader.h"
 #include "sim/plugin/address.h"
 #include "sim/plugin/fields.h"
 #include "sim/scenario/groups.h"

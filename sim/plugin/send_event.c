@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "actors/boid/records.h"
-#include "sim/io/reader.h"
 #include "sim/plugin/address.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "sim/io/number.h"
-#include "sim/io/reader.h"
 #include "sim/io/utf8.h"
 #include "sim/scenario/validate.h"
 

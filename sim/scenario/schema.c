@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "actors/models/model.h"
-#include "sim/io/reader.h"
 #include "sim/io/yaml.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/io/reader.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"
 #include "sim/scenario/groups.h"
@@ -102,17 +101,6 @@ static bool find_link_key(covey_reader *reader, const covey_scenario *scenario,
     return key && take_key(reader, change, key, sizeof(covey_network));
 }
 
-static bool refuse_fixed(covey_reader *reader, const covey_assignment *change,
-                         covey_location location)
-{
-    return COVEY_REFUSE(reader, location,
-                        "%s cannot change in mid-run; set can change dt, flock.poll_every, "
-                        "network, links, actors' params and how "
-                        "a group steers and navigates, as in groups.NAME.max_speed, while block, "
-                        "open and cost change the map and spawn adds boids",
-                        covey_quote(change->path).text);
-}
-
 /* Fills in the key and the group of a change to the boids. */
 static bool find_boid_key(covey_reader *reader, const covey_scenario *scenario,
                           covey_assignment *change, covey_location location)
@@ -137,7 +125,13 @@ static bool find_boid_key(covey_reader *reader, const covey_scenario *scenario,
         section = change->key.type->is_list ? NULL : change->key.section;
     }
     if (!change->key.is_live)
-        return refuse_fixed(reader, change, location);
+        return COVEY_REFUSE(
+            reader, location,
+            "%s cannot change in mid-run; set can change dt, flock.poll_every, "
+            "network, links, actors' params and how "
+            "a group steers and navigates, as in groups.NAME.max_speed, while block, "
+            "open and cost change the map and spawn adds boids",
+            covey_quote(change->path).text);
     return !*path || COVEY_REFUSE(reader, location, "set cannot change a part of %s; give it whole",
                                   change->key.name);
 }
@@ -285,12 +279,6 @@ static bool assign(covey_reader *reader, covey_live_settings *settings,
     return true;
 }
 
-static void give_goals(covey_group_options *options, const covey_event *event)
-{
-    options->goals = event->goals.points;
-    options->goal_count = event->goals.count;
-}
-
 static bool check_change(covey_reader *reader, const covey_scenario *scenario,
                          const covey_live_settings *settings, const covey_assignment *change,
                          const covey_node *cause)
@@ -306,8 +294,10 @@ static bool check_change(covey_reader *reader, const covey_scenario *scenario,
 bool covey_apply_changes(covey_reader *reader, const covey_scenario *scenario,
                          covey_live_settings *settings, const covey_event *event, uint64_t tick)
 {
-    if (event->action == COVEY_GOAL_EVENT)
-        give_goals(&settings->groups[event->group].options, event);
+    if (event->action == COVEY_GOAL_EVENT) {
+        settings->groups[event->group].options.goals = event->goals.points;
+        settings->groups[event->group].options.goal_count = event->goals.count;
+    }
     for (const covey_assignment *change = event->changes; change; change = change->next)
         if (!assign(reader, settings, change))
             return false;

@@ -126,34 +126,28 @@ static bool check_order(const check *check)
 
 static bool check_top_speed(const check *check)
 {
-    const covey_group_options *options = &check->group->options;
-    const char *key = covey_model_of(options)->top_speed;
-    const covey_node *max_speed = in_group(check, key);
-    double limit = covey_speed_limit(check->scenario, check->dt);
-    if (covey_top_speed(options) <= limit)
-        return true;
-    const covey_node *dt = covey_given(check->scenario->root, "dt");
-    return COVEY_REFUSE(check->reader,
-                        error_location(check, max_speed, dt ? dt : world_size(check)),
-                        "%s would cross the world more than %g times in a tick; keep it within "
-                        "%g, or change dt or world.size",
-                        setting(check, key, covey_top_speed(options)).text, COVEY_MAX_SPANS, limit);
-}
-
-/* A boid's step is rounded to the resolution, so a shorter step would leave it standing still. */
-static bool check_step_length(const check *check)
-{
     const covey_scenario *scenario = check->scenario;
     const char *key = covey_model_of(&check->group->options)->top_speed;
     double speed = covey_top_speed(&check->group->options);
-    if (speed == 0 || speed * check->dt >= scenario->space.quantum)
+    double limit = covey_speed_limit(scenario, check->dt);
+    /* A boid's step is rounded to the resolution, so a shorter step would leave it standing still.
+     */
+    bool is_too_slow = speed != 0 && speed * check->dt < scenario->space.quantum;
+    if (speed <= limit && !is_too_slow)
         return true;
     const covey_node *dt = covey_given(scenario->root, "dt");
-    return COVEY_REFUSE(
-        check->reader, error_location(check, in_group(check, key), dt ? dt : world_size(check)),
-        "%s moves a boid %g in a tick, which is below this world's resolution of "
-        "%g; raise it or dt, shrink world.size, or make it 0",
-        setting(check, key, speed).text, speed * check->dt, scenario->space.quantum);
+    covey_location location =
+        error_location(check, in_group(check, key), dt ? dt : world_size(check));
+    if (speed > limit)
+        return COVEY_REFUSE(check->reader, location,
+                            "%s would cross the world more than %g times in a tick; keep it within "
+                            "%g, or change dt or world.size",
+                            setting(check, key, speed).text, COVEY_MAX_SPANS, limit);
+    return COVEY_REFUSE(check->reader, location,
+                        "%s moves a boid %g in a tick, which is below this world's resolution of "
+                        "%g; raise it or dt, shrink world.size, or make it 0",
+                        setting(check, key, speed).text, speed * check->dt,
+                        scenario->space.quantum);
 }
 
 /* Checks each distance at which a boid senses others. */
@@ -188,16 +182,12 @@ static bool check_view(const check *check)
                "360; for a narrower view, give radius or nearest a number");
 }
 
-static bool check_steering(const check *check)
-{
-    return check_order(check) && check_top_speed(check) && check_step_length(check) &&
-           check_view(check) && check_reach(check);
-}
-
 bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario,
                           const covey_boid_group *group, double dt, const covey_node *cause)
 {
-    return check_steering(&(check){reader, scenario, group, cause, dt});
+    const check check = {reader, scenario, group, cause, dt};
+    return check_order(&check) && check_top_speed(&check) && check_view(&check) &&
+           check_reach(&check);
 }
 
 static bool check_area(const check *check, const double *area)
@@ -253,7 +243,8 @@ bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario)
         const covey_boid_group *group = &scenario->groups[i];
         const check check = {reader, scenario, group, NULL, scenario->timing.dt};
         if (!(check_not_with_start(&check, "count") && check_not_with_start(&check, "area") &&
-              check_steering(&check) && check_area(&check, group->area) &&
+              covey_check_steering(reader, scenario, group, check.dt, NULL) &&
+              check_area(&check, group->area) &&
               check_open_ground(&check, group->area, group->start ? 0 : group->count, 0)))
             return false;
     }

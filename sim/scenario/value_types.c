@@ -8,9 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "runtime/base/field.h"
 #include "runtime/base/os_file.h"
 #include "sim/io/number.h"
-#include "sim/io/reader.h"
 
 /* ---- Ranges ---- */
 
@@ -46,19 +46,14 @@ static bool read_whole(covey_reader *reader, covey_binding binding, const covey_
     uint64_t whole;
     if (!covey_whole_read(node->text, &whole) || !is_in_range(binding.key, (double)whole))
         return covey_refuse_value(reader, binding.key, node);
-    if (binding.key->size == sizeof(uint32_t))
-        *(uint32_t *)covey_binding_field(binding) = (uint32_t)whole;
-    else
-        *(uint64_t *)covey_binding_field(binding) = whole;
+    covey_element_store(covey_binding_field(binding), (uint32_t)binding.key->size, whole);
     return true;
 }
 
 static void write_whole(covey_emitter *writer, covey_binding binding)
 {
-    if (binding.key->size == sizeof(uint32_t))
-        covey_emit(writer, "%" PRIu32, *(uint32_t *)covey_binding_field(binding));
-    else
-        covey_emit(writer, "%" PRIu64, *(uint64_t *)covey_binding_field(binding));
+    covey_emit(writer, "%" PRIu64,
+               covey_element_load(covey_binding_field(binding), (uint32_t)binding.key->size));
 }
 
 const covey_key_type covey_whole_type = {read_whole, write_whole, .description = "a whole number",

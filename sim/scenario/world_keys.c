@@ -159,19 +159,13 @@ static bool check_size(covey_reader *reader, const covey_node *world,
 
 /* ---- Making the map ---- */
 
-/* The result points into the scenario. */
-static covey_map_options map_options_of(const covey_scenario *scenario)
-{
-    return (covey_map_options){sizeof(covey_map_options),
-                               scenario->has_open_above ? &scenario->open_above : NULL,
-                               scenario->open_values, scenario->open_value_count};
-}
-
 static bool read_map(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                      uint32_t sides[COVEY_AXES])
 {
     const covey_allocator *allocator = &reader->arena->allocator;
-    const covey_map_options options = map_options_of(scenario);
+    const covey_map_options options = {sizeof options,
+                                       scenario->has_open_above ? &scenario->open_above : NULL,
+                                       scenario->open_values, scenario->open_value_count};
     covey_map_grid grid;
     bool is_read = covey_map_grid_read(reader, scenario->map_path,
                                        &covey_given(world, "map")->location, &options, &grid, NULL);
