@@ -353,13 +353,6 @@ bool covey_source_read(covey_reader *reader, covey_source *source, const char *p
     return done;
 }
 
-bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
-                             uint32_t mebibytes, const covey_location *named_at)
-{
-    source->is_binary = true;
-    return covey_source_read(reader, source, path, mebibytes, named_at);
-}
-
 bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
                        uint32_t mebibytes, const char *bytes, size_t size)
 {

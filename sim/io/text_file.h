@@ -8,7 +8,7 @@
 /* The most title lines that a reader skips while it looks for a header. */
 #define COVEY_MAX_TITLE_LINES 100
 
-/* A file's contents. It starts as zeros, apart from `what` and `named_by`, and needs
+/* A file's contents. It starts as zeros, apart from `is_binary`, `what` and `named_by`, and needs
  * covey_source_clear() even if reading it failed. */
 typedef struct covey_source {
     bool is_binary;       /* the bytes are unpacked but not decoded as text */
@@ -25,9 +25,6 @@ typedef struct covey_source {
  * `named_at` is where another file names this one, or NULL if the user named it. */
 bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
                        uint32_t mebibytes, const covey_location *named_at);
-/* Does the same, but does not decode the bytes as text. */
-bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
-                             uint32_t mebibytes, const covey_location *named_at);
 /* Decodes bytes in memory as if they had been read from a file called `name`. */
 bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
                        uint32_t mebibytes, const char *bytes, size_t size);

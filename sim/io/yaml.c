@@ -36,6 +36,13 @@ static covey_location location_of(const parser *parser, yaml_mark_t mark)
                : (covey_location){parser->source->name, mark.line + 1, mark.column + 1};
 }
 
+static covey_location location_in_text(const parser *parser, size_t offset)
+{
+    return parser->fixed_location
+               ? *parser->fixed_location
+               : covey_source_location(parser->source, parser->source->text + offset);
+}
+
 static covey_location here(const parser *parser)
 {
     return location_of(parser, parser->event.start_mark);
@@ -90,17 +97,6 @@ static void replace_prefixes(char *text, const char *prefix, char letter)
     const char *end = text + strlen(text);
     while ((text = find_pair(text, end, prefix)))
         text[1] = text[HALF_SIZE + 1] = letter;
-}
-
-static bool has_surrogate_pair(const char *text)
-{
-    return find_pair(text, text + strlen(text), "\\u");
-}
-
-/* Changes each half's \u to \0, which libyaml reads as a NUL. No column moves. */
-static void mask_surrogate_pairs(char *text)
-{
-    replace_prefixes(text, "\\u", '0');
 }
 
 /* Undoes the masking in a scalar of `length` bytes and a NUL, and returns its new length. If
@@ -169,17 +165,6 @@ static const char *remedy_for(const char *text, size_t line, const char *problem
     return "check the indentation, quotes and brackets";
 }
 
-static bool refuse_encoding(parser *parser)
-{
-    const covey_source *source = parser->source;
-    covey_location location =
-        parser->fixed_location
-            ? *parser->fixed_location
-            : covey_source_location(source, source->text + parser->yaml.problem_offset);
-    return COVEY_REFUSE(parser->reader, location, "%s; this must be plain text in UTF-8 or UTF-16",
-                        parser->yaml.problem);
-}
-
 static bool refuse_syntax(parser *parser)
 {
     const yaml_parser_t *yaml = &parser->yaml;
@@ -200,8 +185,10 @@ static bool advance(parser *parser)
         return true;
     if (parser->yaml.error == YAML_MEMORY_ERROR || !parser->yaml.problem)
         return covey_reader_out_of_memory(parser->reader);
-    return parser->yaml.error == YAML_READER_ERROR ? refuse_encoding(parser)
-                                                   : refuse_syntax(parser);
+    if (parser->yaml.error != YAML_READER_ERROR)
+        return refuse_syntax(parser);
+    return COVEY_REFUSE(parser->reader, location_in_text(parser, parser->yaml.problem_offset),
+                        "%s; this must be plain text in UTF-8 or UTF-16", parser->yaml.problem);
 }
 
 /* ---- Anchors and merges ---- */
@@ -458,9 +445,7 @@ static bool check_directives(parser *parser)
     for (int count = 0; (next = strstr(next, TAG_DIRECTIVE)); next++)
         if (++count > COVEY_MAX_DIRECTIVES)
             return COVEY_REFUSE(
-                parser->reader,
-                parser->fixed_location ? *parser->fixed_location
-                                       : covey_source_location(parser->source, next),
+                parser->reader, location_in_text(parser, (size_t)(next - parser->source->text)),
                 "too many %s directives; the limit is %d, and a scenario needs none", TAG_DIRECTIVE,
                 COVEY_MAX_DIRECTIVES);
     return true;
@@ -470,11 +455,12 @@ static bool set_input(parser *parser)
 {
     const char *text = parser->source->text;
     size_t size = (size_t)(parser->source->end - text);
-    if (has_surrogate_pair(text)) {
+    if (find_pair(text, text + size, "\\u")) {
         parser->masked = covey_allocate(&parser->reader->arena->allocator, size + 1, 1);
         if (!parser->masked)
             return covey_reader_out_of_memory(parser->reader);
-        mask_surrogate_pairs(memcpy(parser->masked, text, size + 1));
+        /* Each half's \u becomes \0, which libyaml reads as a NUL. No column moves. */
+        replace_prefixes(memcpy(parser->masked, text, size + 1), "\\u", '0');
         text = parser->masked;
     }
     yaml_parser_set_encoding(&parser->yaml, YAML_UTF8_ENCODING);

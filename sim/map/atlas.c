@@ -83,15 +83,6 @@ static const covey_behaviour behaviour = {.struct_size = sizeof(covey_behaviour)
                                           .handlers = handlers,
                                           .handler_count = COVEY_COUNT(handlers)};
 
-/* `settings` must outlive the runtime. Any error is left in the runtime. */
-static covey_status register_client(covey_runtime *runtime, const client_settings *settings,
-                                    covey_id *client)
-{
-    covey_id kind = COVEY_NOBODY;
-    covey_status status = covey_runtime_register(runtime, &behaviour, settings, &kind);
-    return status == COVEY_OK ? covey_runtime_spawn(runtime, kind, NULL, 1, client) : status;
-}
-
 /* ---- The atlas ---- */
 
 /* An answer is due this many ticks after its request. The workers then have several ticks' requests
@@ -151,7 +142,11 @@ static covey_status add_actors(covey_atlas *atlas, covey_map *map)
         status = covey_flood_register(runtime, &atlas->flood_settings, &atlas->flood);
     if (status == COVEY_OK)
         status = covey_paths_register(runtime, PATH_DELAY, &ids->paths);
-    return status == COVEY_OK ? register_client(runtime, ids, &atlas->client) : status;
+    covey_id kind = COVEY_NOBODY;
+    if (status == COVEY_OK)
+        status = covey_runtime_register(runtime, &behaviour, ids, &kind);
+    return status == COVEY_OK ? covey_runtime_spawn(runtime, kind, NULL, 1, &atlas->client)
+                              : status;
 }
 
 covey_status covey_atlas_open(covey_atlas **atlas, uint32_t width, uint32_t height,

@@ -220,12 +220,6 @@ static table table_of(covey_reader *reader, const covey_source *source,
     return (table){{reader, source, .end = source->end}, .rules = rules};
 }
 
-static bool recognises(const covey_source *source)
-{
-    (void)source;
-    return true;
-}
-
 static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
     table self = table_of(file->reader, file->source, rules);
@@ -260,9 +254,6 @@ void covey_number_grid_explain(const covey_lines *file)
             covey_number_text(self.values[0]).text);
 }
 
-const covey_map_format covey_number_grid_format = {"a grid of numbers",
-                                                   recognises,
-                                                   read_map,
-                                                   .is_text = true,
-                                                   .options = COVEY_OPEN_VALUES_OPTION,
-                                                   .required = COVEY_OPEN_VALUES_OPTION};
+const covey_map_format covey_number_grid_format = {
+    "a grid of numbers", .read = read_map, .is_text = true, .options = COVEY_OPEN_VALUES_OPTION,
+    .required = COVEY_OPEN_VALUES_OPTION};

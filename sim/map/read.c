@@ -45,7 +45,7 @@ static const covey_map_format *format_of(const covey_source *source, bool is_tex
 {
     for (size_t i = 0; i < COVEY_COUNT(formats); i++)
         if (formats[i]->is_text == is_text && !(formats[i]->required & ~options) &&
-            formats[i]->recognises(source))
+            (!formats[i]->recognises || formats[i]->recognises(source)))
             return formats[i];
     return NULL;
 }
@@ -84,8 +84,7 @@ bool covey_map_grid_parse(const covey_map_request *request, const char *name, co
 static bool read_file(const covey_map_request *request, covey_source *file, const char *path,
                       const covey_location *named_at, covey_map_grid *grid)
 {
-    return covey_source_read_bytes(request->reader, file, path, COVEY_MAX_MAP_MEBIBYTES,
-                                   named_at) &&
+    return covey_source_read(request->reader, file, path, COVEY_MAX_MAP_MEBIBYTES, named_at) &&
            covey_map_grid_parse(request, file->name, file->text, (size_t)(file->end - file->text),
                                 grid);
 }
@@ -103,7 +102,7 @@ bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_loc
         request.rules.threshold = *options->open_above;
     }
     *grid = (covey_map_grid){0};
-    covey_source file = {0};
+    covey_source file = {.is_binary = true};
     bool is_read = read_file(&request, &file, path, named_at, grid);
     if (name)
         *name = file.name;
@@ -114,7 +113,7 @@ bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_loc
 bool covey_map_grid_read_image(covey_reader *reader, const char *path, covey_location named_at,
                                const covey_map_rules *rules, covey_map_grid *grid)
 {
-    covey_source file = {.named_by = "the ROS map"};
+    covey_source file = {.is_binary = true, .named_by = "the ROS map"};
     bool is_read = read_file(&(covey_map_request){reader, *rules, .needs_image = true}, &file, path,
                              &named_at, grid);
     covey_source_clear(reader, &file);

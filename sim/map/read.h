@@ -62,8 +62,8 @@ enum {
 };
 
 typedef struct covey_map_format {
-    const char *name; /* for messages, with its article */
-    bool (*recognises)(const covey_source *source);
+    const char *name;                               /* for messages, with its article */
+    bool (*recognises)(const covey_source *source); /* NULL to take any file */
     bool (*read)(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid);
     bool is_text; /* the bytes are decoded as text first */
     bool is_image;

@@ -151,12 +151,6 @@ static const alphabet plain_alphabet = {
     "open_values or --open-values"};
 /* clang-format on */
 
-static bool recognises_plain(const covey_source *source)
-{
-    (void)source;
-    return true;
-}
-
 static bool read_plain(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
     (void)rules;
@@ -167,7 +161,7 @@ static bool read_plain(covey_lines *file, const covey_map_rules *rules, covey_ma
     return false;
 }
 
-const covey_map_format covey_plain_text_format = {"plain text", recognises_plain, read_plain,
+const covey_map_format covey_plain_text_format = {"plain text", .read = read_plain,
                                                   .is_text = true};
 
 /* ---- Moving AI: `type octile`, `height H`, `width W`, `map`, and then the rows ---- */
