@@ -149,11 +149,10 @@ static bool find_file(scen_file *file, covey_string_view name, const char **path
     return try_path(file, folder, name, path);
 }
 
-/* Looks for a file that is named like the .scen file, but with `ending` as its extension. */
-static bool find_same_stem(scen_file *file, const char *ending, const char **path)
+/* Like try_path, for the .scen file's own name with `ending` as its extension. */
+static bool try_same_stem(scen_file *file, const char *ending, const char **path)
 {
     const char *dot = strrchr(file->path, '.');
-    *path = NULL;
     return !dot || strchr(dot, '/') ||
            try_path(file, (covey_string_view){file->path, dot},
                     (covey_string_view){ending, ending + strlen(ending)}, path);
@@ -189,8 +188,8 @@ static bool split(scen_file *file, covey_string_view line, row *words)
 static bool read_named_map(scen_file *file, covey_string_view name)
 {
     const char *path = NULL;
-    if (!find_file(file, name, &path) || (!path && !find_same_stem(file, "", &path)) ||
-        (!path && !find_same_stem(file, ".map", &path)))
+    if (!find_file(file, name, &path) || !try_same_stem(file, "", &path) ||
+        !try_same_stem(file, ".map", &path))
         return false;
     covey_location location = covey_source_location(file->lines.source, name.text);
     if (!path)
@@ -373,7 +372,7 @@ static bool read_patches(v2_reader *self, covey_string_view name)
     scen_file *file = self->file;
     covey_location location = covey_source_location(file->lines.source, name.text);
     const char *path = NULL;
-    if (!find_file(file, name, &path) || (!path && !find_same_stem(file, ".patch", &path)))
+    if (!find_file(file, name, &path) || !try_same_stem(file, ".patch", &path))
         return false;
     if (!path)
         return COVEY_REFUSE(file->lines.reader, location,

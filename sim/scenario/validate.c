@@ -130,8 +130,7 @@ static bool check_top_speed(const check *check)
     const char *key = covey_model_of(&check->group->options)->top_speed;
     double speed = covey_top_speed(&check->group->options);
     double limit = covey_speed_limit(scenario, check->dt);
-    /* A boid's step is rounded to the resolution, so a shorter step would leave it standing still.
-     */
+    /* A boid's step is rounded to the resolution, so a shorter step would not move it at all. */
     bool is_too_slow = speed != 0 && speed * check->dt < scenario->space.quantum;
     if (speed <= limit && !is_too_slow)
         return true;
