@@ -14,7 +14,6 @@
  * speed. The third is advance() in move.c or, on a map, covey_move_among_walls() in walls.c. */
 #include "actors/boid/boid.h"
 
-#include "actors/boid/course.h"
 #include "actors/boid/latency.h"
 #include "actors/boid/move.h"
 #include "actors/boid/navigate.h"
@@ -77,11 +76,7 @@ static void think(covey_context *context, const covey_run *run)
 static void steer(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
-    covey_routes routes;
-    bool has_goals = covey_navigate_has_goals(context, params);
-    if (has_goals)
-        covey_set_courses(context, params, run, &routes);
-    covey_boid_steer(context, params, run, has_goals ? &routes : NULL);
+    covey_boid_steer(context, params, run);
     if (params->any_catches && run->type == &covey_wide_answer_type)
         covey_boid_send_catches(context, params, run);
 }

@@ -1,7 +1,26 @@
-/* Prepares a run of boids for the steering kernels: their own speeds, and their random draws. */
+/* Prepares a run of boids for the steering kernels: where each is heading, how fast it may go
+ * there, how far crowding may hold it back, and its random draws. The formulas for braking are in
+ * actors/kernel/braking.c. */
 #include "actors/boid/steer.h"
 
-#include "actors/boid/records.h"
+#include "actors/boid/goals.h"
+#include "actors/boid/navigate.h"
+#include "actors/map/occlusion.h"
+
+/* How far, in cells, a boid may run past the centre of a cell, or drift from its route beside a
+ * wall. */
+#define CELL_TOLERANCE 0.5
+/* A boid looks no further than this many cells for walls that it might drift into. */
+#define MAX_WALL_DISTANCE 16
+
+#define MIN_PRIORITY 0.1F
+/* A boid's priority (see covey_routes) grows over this many steps before its target. */
+#define LAST_STEPS 8
+
+/* A target counts as straight behind if the sine of its angle is below this. */
+#define STRAIGHT_BEHIND (1.0F / 64)
+/* The route is then bent to one side by this much, in radians. */
+#define BEND (1.0F / 16)
 
 /* The `purpose` number that keys the random draws for noise. It is above the boid's own streams and
  * the draws that place it. The counter is the tick, so noise needs no state. */
@@ -9,6 +28,166 @@
 /* The `purpose` number of the draws that give a heading to a boid at rest. Each tick has two
  * counters. */
 #define FIRST_HEADING (COVEY_STREAMS + 2)
+
+/* ---- Targets ---- */
+
+/* What a boid is heading for. */
+typedef struct target {
+    double offset[COVEY_MAX_AXES];
+    double tolerance; /* how far the boid may miss by */
+} target;
+
+/* On a map a boid heads for a goal once it is in that goal's cell. Another goal can be nearer, and
+ * yet be behind a wall or under one. */
+static bool is_in_boids_cell(const covey_params *params, const covey_placed_map *placed,
+                             const covey_boid *boid, const double *goal)
+{
+    return placed->map && !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING) &&
+           covey_placed_map_cell(placed, goal[0], goal[1]) ==
+               covey_placed_map_cell(placed, boid->x, boid->y);
+}
+
+static bool aim_at_goal(const covey_params *params, const covey_placed_map *placed,
+                        const covey_boid_goals *who, target *found)
+{
+    double least = INFINITY;
+    bool has_one_in_cell = false;
+    for (size_t i = 0; i < who->goal_count; i++) {
+        const double *goal = covey_goal_of(params, who, i);
+        double offset[COVEY_MAX_AXES], squared = covey_offset_to(params, who->boid, goal, offset);
+        bool is_in_cell = is_in_boids_cell(params, placed, who->boid, goal);
+        if (is_in_cell == has_one_in_cell ? squared < least : is_in_cell) {
+            least = squared;
+            has_one_in_cell = is_in_cell;
+            memcpy(found->offset, offset, sizeof offset);
+        }
+    }
+    found->tolerance = covey_arrival_radius(params, who->group);
+    return isfinite(least);
+}
+
+/* Returns false if the boid has no route. */
+static bool find_target(const covey_params *params, const covey_placed_map *placed,
+                        const covey_boid_goals *who, target *found)
+{
+    const covey_boid *boid = who->boid;
+    if (!(boid->route & COVEY_ROUTE_TO_CELL))
+        return (boid->route & COVEY_ROUTE_TO_GOAL) && aim_at_goal(params, placed, who, found);
+    const uint32_t cell = boid->route & COVEY_ROUTE_CELL_BITS;
+    *found = (target){{covey_placed_map_centre(placed, covey_cell_x(cell)) - boid->x,
+                       covey_placed_map_centre(placed, covey_cell_y(cell)) - boid->y},
+                      CELL_TOLERANCE * placed->cell_size};
+    return true;
+}
+
+/* ---- Speed limits and priority ---- */
+
+static void add_to_batch(covey_brake_batch *boids, const covey_params *params,
+                         const covey_boid_goals *who, const covey_routes *routes, uint32_t lane)
+{
+    const uint32_t i = boids->count++;
+    const covey_boid3 boid = covey_boid_at(who->boid, 0, (uint32_t)params->space.axes);
+    const float vx = boid.vx, vy = boid.vy, vz = boid.vz;
+    boids->lane[i] = (uint16_t)lane;
+    boids->ahead[i] = vx * routes->direction[0][lane] + vy * routes->direction[1][lane] +
+                      vz * routes->direction[2][lane];
+    boids->squared_speed[i] = vx * vx + vy * vy + vz * vz;
+    boids->top_speed[i] = covey_top_speed_of(who);
+    boids->acceleration[i] = who->params->agility.acceleration;
+    boids->turn_rate[i] = who->params->agility.turn_rate;
+    boids->interval[i] = who->params->agility.interval;
+}
+
+static bool has_wall_within(const covey_placed_map *placed, const covey_boid_goals *who,
+                            double distance)
+{
+    const uint32_t cell = covey_placed_map_cell(placed, who->boid->x, who->boid->y);
+    const int32_t x = (int32_t)covey_cell_x(cell), y = (int32_t)covey_cell_y(cell);
+    const double cells = distance / placed->cell_size + 1;
+    const int32_t reach = (cells < MAX_WALL_DISTANCE ? (int32_t)cells : MAX_WALL_DISTANCE) +
+                          (int32_t)who->group->clearance;
+    return !covey_map_box_is_open(placed->map,
+                                  (covey_cell_box){x - reach, y - reach, x + reach, y + reach});
+}
+
+/* A fast boid whose velocity lies across its route drifts off the route. That is harmless in the
+ * open, but among walls it can miss the same doorway again and again. */
+static float speed_among_walls(const covey_placed_map *placed, const covey_boid_goals *who,
+                               const covey_brake_batch *boids, uint32_t i)
+{
+    bool must_slow = placed->map && boids->drift[i] > boids->safe_drift &&
+                     has_wall_within(placed, who, boids->drift[i]);
+    return must_slow ? boids->speed_by_wall[i] : boids->speed[i];
+}
+
+/* Priority grows over the last steps to a target, where one step aside would undo a step ahead, and
+ * is 1 for a boid that is going the wrong way. A `seek` below 1 makes the goal one influence among
+ * others, so it gives no priority unless the boid is braking or is near its target. */
+static float priority_of(const covey_boid_goals *who, const covey_brake_batch *boids, uint32_t i,
+                         float speed)
+{
+    const float last_steps = LAST_STEPS * speed * boids->interval[i], distance = boids->distance[i];
+    if ((who->boid->route & COVEY_ROUTE_ARRIVED) ||
+        (who->group->seek < 1 && speed >= boids->top_speed[i] &&
+         distance >= last_steps + boids->tolerance[i] + who->params->senses.close))
+        return 0;
+    const float priority = boids->ahead[i] < 0 ? 1 : 1 - distance / last_steps;
+    return priority > MIN_PRIORITY ? priority : MIN_PRIORITY;
+}
+
+/* A boid that cannot stop has no reason to turn either way when its target is straight behind it,
+ * and would fly on for ever. Bending the route makes it choose. */
+static void bend(covey_routes *routes, uint32_t lane)
+{
+    float *x = &routes->direction[0][lane];
+    float *other = &routes->direction[fabsf(routes->direction[2][lane]) > 0.5F ? 2 : 1][lane];
+    const float straight = *x, cosine = sqrtf(1 - BEND * BEND);
+    *x = cosine * straight + BEND * *other;
+    *other = cosine * *other - BEND * straight;
+}
+
+/* Turns each boid's route into what it steers by: a direction, and a speed limit. */
+static void set_courses(covey_context *context, const covey_params *params, const covey_run *run,
+                        covey_routes *routes)
+{
+    const covey_boid_annex *annexes = covey_annexes(context);
+    const covey_placed_map placed = covey_placed_map_of(context, params);
+    const bool may_brake = !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING);
+    covey_brake_batch boids;
+    boids.count = 0;
+    boids.safe_drift = (float)(CELL_TOLERANCE * placed.cell_size);
+    memset(routes, 0, sizeof *routes);
+    for (uint32_t lane = 0; lane < run->count; lane++) {
+        const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
+        target heading_for = {0};
+        if (!find_target(params, &placed, &who, &heading_for))
+            continue;
+        const double *offset = heading_for.offset;
+        const double distance =
+            sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2]);
+        routes->exists[lane] = 1;
+        for (int axis = 0; distance > 0 && axis < COVEY_MAX_AXES; axis++)
+            routes->direction[axis][lane] = (float)(offset[axis] / distance);
+        if (may_brake && covey_can_steer(who.params->agility)) {
+            boids.distance[boids.count] = (float)distance;
+            boids.tolerance[boids.count] = (float)heading_for.tolerance;
+            add_to_batch(&boids, params, &who, routes, lane);
+        }
+    }
+    params->setup.kernel->brake(&boids);
+    for (uint32_t i = 0; i < boids.count; i++) {
+        const uint32_t lane = boids.lane[i];
+        const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
+        const float speed = speed_among_walls(&placed, &who, &boids, i);
+        routes->speed_limit[lane] = speed * (float)(speed < boids.top_speed[i]);
+        routes->priority[lane] = priority_of(&who, &boids, i, speed);
+        if ((boids.ahead[i] < 0) & (boids.sine[i] < STRAIGHT_BEHIND) &
+            who.params->agility.keeps_moving)
+            bend(routes, lane);
+    }
+}
+
+/* ---- Steering ---- */
 
 /* The kernels read whole vectors. */
 static uint32_t padded(uint32_t count)
@@ -86,9 +265,12 @@ static void draw_noise(const covey_context *context, const covey_params *params,
     }
 }
 
-void covey_boid_steer(covey_context *context, const covey_params *params, const covey_run *run,
-                      const covey_routes *routes)
+void covey_boid_steer(covey_context *context, const covey_params *params, const covey_run *run)
 {
+    covey_routes courses;
+    covey_routes *routes = covey_navigate_has_goals(context, params) ? &courses : NULL;
+    if (routes)
+        set_courses(context, params, run, routes);
     float speeds[COVEY_MAX_RUN];
     uint32_t draws[2][COVEY_MAX_RUN];
     covey_steer_batch batch = {.boids = run->states,

@@ -5,8 +5,7 @@
 
 #include "actors/params.h"
 
-/* `run` holds answers of either type. `routes` is NULL if no boid has a route. */
-void covey_boid_steer(covey_context *context, const covey_params *params, const covey_run *run,
-                      const covey_routes *routes);
+/* `run` holds answers of either type. */
+void covey_boid_steer(covey_context *context, const covey_params *params, const covey_run *run);
 
 #endif

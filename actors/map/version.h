@@ -28,7 +28,4 @@ covey_map_version *covey_map_version_of_cells(const covey_allocator *allocator, 
                                               uint32_t height, const uint8_t *cells,
                                               const covey_map *like);
 
-/* Joins the components of neighbouring chunks into regions. Returns false if memory runs out. */
-bool covey_map_version_find_regions(covey_map_version *version, const covey_allocator *allocator);
-
 #endif

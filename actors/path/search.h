@@ -120,4 +120,9 @@ double covey_path_search_length(const covey_path_search *search);
  * only once. */
 uint32_t *covey_path_search_cells(covey_path_search *search, size_t *count);
 
+/* Replaces a path's cells by its corners, in place, and returns the new cost. A line costs each
+ * cell's cost times the distance that it runs within that cell. A line touches only clear cells,
+ * even at a corner, and costs no more than the steps that it replaces. */
+double covey_path_search_smooth(covey_path_search *search, uint32_t *cells, size_t *count);
+
 #endif

@@ -1,5 +1,6 @@
-/* Smooths a path greedily: from each corner, a line replaces as many steps as it can. */
-#include "actors/path/smooth.h"
+/* Smoothing replaces a path by fewer cells, joined by straight lines between their centres. It is
+ * greedy: from each corner, a line replaces as many steps as it can. */
+#include "actors/path/search.h"
 
 #include <math.h>
 

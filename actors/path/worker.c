@@ -3,7 +3,6 @@
 
 #include "actors/map/clearance.h"
 #include "actors/path/search.h"
-#include "actors/path/smooth.h"
 
 #define KNOWN_FLAGS                                                                                \
     (COVEY_PATH_FOUR_NEIGHBOURS | COVEY_PATH_PARTIAL | COVEY_PATH_SMOOTH | COVEY_PATH_LENGTH_ONLY)
