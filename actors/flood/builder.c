@@ -3,12 +3,18 @@
 
 #include <string.h>
 
+#include "runtime/base/min_max.h"
+
 /* This is enough for a straight wavefront, so most lists are allocated only once. */
 #define FIRST_CAPACITY 128
 
 bool covey_flood_builder_init(covey_flood_builder *builder, const covey_allocator *allocator,
-                              covey_flood_plan plan, covey_flood_field *base)
+                              covey_flood_plan plan, covey_flood_field *earlier)
 {
+    const bool can_repair = earlier && covey_flood_specs_equal(earlier->plan.spec, plan.spec) &&
+                            earlier->plan.map->width == plan.map->width &&
+                            earlier->plan.map->height == plan.map->height;
+    covey_flood_field *base = can_repair ? earlier : NULL;
     uint32_t count = covey_chunk_count(plan.map);
     *builder = (covey_flood_builder){allocator, covey_flood_field_new(allocator, plan),
                                      covey_flood_field_retain(base), NULL};
@@ -70,9 +76,7 @@ bool covey_flood_builder_add(covey_flood_builder *builder, uint32_t chunk,
         return false;
     uint64_t least = pending->count ? pending->least : COVEY_UNREACHED;
     for (size_t i = 0; i < count; i++)
-        least = covey_candidate_distance(candidates[i]) < least
-                    ? covey_candidate_distance(candidates[i])
-                    : least;
+        least = covey_min_u64(covey_candidate_distance(candidates[i]), least);
     memcpy(pending->candidates + pending->count, candidates, count * sizeof *candidates);
     pending->count = total;
     pending->least = least;

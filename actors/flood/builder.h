@@ -50,9 +50,10 @@ typedef struct covey_flood_builder {
 /* The functions that return bool return false if memory runs out. After that, the builder can only
  * be cleared. */
 
-/* Starts with no candidates, and shares the distances of `base` if that is not NULL. */
+/* Starts with no candidates. If `earlier` is not NULL and can be repaired into the plan's field, it
+ * becomes the base, and the builder shares its distances. */
 bool covey_flood_builder_init(covey_flood_builder *builder, const covey_allocator *allocator,
-                              covey_flood_plan plan, covey_flood_field *base);
+                              covey_flood_plan plan, covey_flood_field *earlier);
 void covey_flood_builder_clear(covey_flood_builder *builder);
 /* Gives up the repair, and forgets every distance. */
 void covey_flood_builder_drop_base(covey_flood_builder *builder);

@@ -16,10 +16,10 @@ const covey_layout covey_flood_work_type = COVEY_SIGNAL("work");
 
 /* Throws away the tasks whose plans are not under way in `set`, which may be NULL. A task holds
  * references to its plan, so equal addresses cannot be a coincidence. */
-static void covey_flood_tasks_prune(covey_flood_tasks *task_list, const covey_field_set *set)
+static void prune_tasks(covey_flood_coordinator *coordinator, const covey_field_set *set)
 {
-    for (size_t i = 0; i < task_list->count; i++) {
-        covey_flood_task *task = &task_list->tasks[i];
+    for (size_t i = 0; i < coordinator->task_count; i++) {
+        covey_flood_task *task = &coordinator->tasks[i];
         const covey_flood_field *field = task->builder.field;
         covey_flood_plan wanted = covey_field_set_slot(set, i).under_way;
         if (!task->builder.allocator ||
@@ -31,28 +31,21 @@ static void covey_flood_tasks_prune(covey_flood_tasks *task_list, const covey_fi
     }
 }
 
-static void covey_flood_tasks_clear(covey_flood_tasks *task_list, const covey_allocator *allocator)
-{
-    covey_flood_tasks_prune(task_list, NULL);
-    covey_release(allocator, task_list->tasks);
-}
-
 /* Returns the task for a slot, and starts one if there is none. Returns NULL if memory runs out. */
-static covey_flood_task *task_for(covey_flood_tasks *task_list, const covey_allocator *allocator,
-                                  size_t number, const covey_field_slot *slot)
+static covey_flood_task *task_for(covey_flood_coordinator *coordinator,
+                                  const covey_allocator *allocator, size_t number,
+                                  const covey_field_slot *slot)
 {
-    if (!covey_reserve(allocator, &task_list->tasks, &task_list->capacity, number + 1,
-                       sizeof *task_list->tasks))
+    if (!covey_reserve(allocator, &coordinator->tasks, &coordinator->task_capacity, number + 1,
+                       sizeof *coordinator->tasks))
         return NULL;
-    while (task_list->count <= number)
-        task_list->tasks[task_list->count++] = (covey_flood_task){0};
-    covey_flood_task *task = &task_list->tasks[number];
-    return task->builder.field ||
-                   covey_flood_builder_init(
-                       &task->builder, allocator, slot->under_way,
-                       covey_flood_can_repair(slot->field, slot->under_way) ? slot->field : NULL)
-               ? task
-               : NULL;
+    while (coordinator->task_count <= number)
+        coordinator->tasks[coordinator->task_count++] = (covey_flood_task){0};
+    covey_flood_task *task = &coordinator->tasks[number];
+    if (!task->builder.field &&
+        !covey_flood_builder_init(&task->builder, allocator, slot->under_way, slot->field))
+        return NULL;
+    return task;
 }
 
 /* Returns a task's budget for this tick. It exceeds `cells_per_tick` if that pace might not finish
@@ -67,17 +60,17 @@ static uint64_t share_of(const covey_flood_task *task, uint64_t ticks_left, uint
 
 /* Works on the floods from `turn` on, and finishes those that are due. Returns true if it has
  * failed, or if it has started a parallel pass, after which it must be called again. */
-static bool covey_flood_tasks_proceed(covey_flood_tasks *task_list, covey_context *context,
-                                      const covey_field_set *set, uint64_t cells_per_tick)
+static bool work_on_tasks(covey_flood_coordinator *coordinator, covey_context *context,
+                          const covey_field_set *set, uint64_t cells_per_tick)
 {
     const covey_allocator *allocator = covey_blobs_allocator(covey_blobs_of(context));
     uint64_t tick = covey_tick(context);
-    while (set && task_list->turn < set->count) {
-        size_t number = task_list->turn++;
+    while (set && coordinator->turn < set->count) {
+        size_t number = coordinator->turn++;
         const covey_field_slot *slot = &set->slots[number];
         if (!slot->due)
             continue;
-        covey_flood_task *task = task_for(task_list, allocator, number, slot);
+        covey_flood_task *task = task_for(coordinator, allocator, number, slot);
         uint64_t share = task && slot->due > tick
                              ? share_of(task, slot->due - tick + 1, cells_per_tick)
                              : UINT64_MAX;
@@ -87,19 +80,10 @@ static bool covey_flood_tasks_proceed(covey_flood_tasks *task_list, covey_contex
             return true;
         }
         task->spent += share - budget;
-        if (budget && covey_flood_repair_is_done(&task->repair) &&
-            covey_flood_pass_start(context, &task->builder, budget, task->band))
+        if (budget && covey_flood_pass_start(context, &task->builder, budget, task->band))
             return true;
     }
     return false;
-}
-
-static void covey_flood_tasks_end_pass(covey_flood_tasks *task_list, const covey_flood_pass *pass)
-{
-    covey_flood_task *task = &task_list->tasks[task_list->turn - 1];
-    task->builder.field->visits += pass->visits;
-    task->spent += pass->visits;
-    task->band = pass->band;
 }
 
 /* ---- Revising the field set ---- */
@@ -145,13 +129,13 @@ static void start_or_queue(field_set_builder *next, covey_field_slot *slot, cove
 }
 
 /* Puts the floods that are due into effect. This comes before the round's requests are handled. */
-static void take_effect(field_set_builder *next, const covey_flood_tasks *task_list)
+static void take_effect(field_set_builder *next, const covey_flood_coordinator *coordinator)
 {
     for (uint32_t number = 0; number < next->set->count; number++) {
         covey_field_slot *slot = &next->set->slots[number];
         if (!slot->due || slot->due > covey_tick(next->context))
             continue;
-        covey_flood_field *field = task_list->tasks[number].builder.field;
+        covey_flood_field *field = coordinator->tasks[number].builder.field;
         next->size += covey_flood_field_size(field, slot->field);
         next->changed = true;
         covey_field_slot old = *slot;
@@ -288,12 +272,12 @@ static bool revise(field_set_builder *next, covey_flood_coordinator *coordinator
     if (coordinator->restarted)
         start_over(next);
     else if (coordinator->working)
-        take_effect(next, &coordinator->task_list);
+        take_effect(next, coordinator);
     for (size_t i = 0; i < coordinator->mail_count; i++)
         if (!take_request(next, coordinator->mail[i].data))
             return false;
     follow_map(next);
-    covey_flood_tasks_prune(&coordinator->task_list, next->set);
+    prune_tasks(coordinator, next->set);
     return true;
 }
 
@@ -303,8 +287,7 @@ static void proceed(covey_flood_coordinator *coordinator, covey_context *context
 {
     const covey_flood_settings *settings = covey_settings(context);
     const covey_field_set *set = covey_field_set_of(context);
-    if (coordinator->working &&
-        covey_flood_tasks_proceed(&coordinator->task_list, context, set, settings->cells_per_tick))
+    if (coordinator->working && work_on_tasks(coordinator, context, set, settings->cells_per_tick))
         return;
     field_set_builder next = {context, settings, covey_blobs_allocator(covey_blobs_of(context)),
                               .map = covey_current_map(context, settings->keeper)};
@@ -326,7 +309,7 @@ static void insert_request(covey_flood_coordinator *coordinator, const covey_mes
 void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_context *context,
                                    const covey_note *notes, size_t count)
 {
-    coordinator->mail_count = coordinator->task_list.turn = 0;
+    coordinator->mail_count = coordinator->turn = 0;
     coordinator->working = coordinator->restarted = false;
     if (!covey_member_reserve(context, &coordinator->mail, &coordinator->mail_capacity, count,
                               sizeof *coordinator->mail))
@@ -338,20 +321,24 @@ void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_c
         if (message->type == &covey_flood_request_type)
             insert_request(coordinator, message);
     }
-    covey_flood_tasks_prune(&coordinator->task_list, covey_field_set_of(context));
+    prune_tasks(coordinator, covey_field_set_of(context));
     proceed(coordinator, context);
 }
 
 void covey_flood_coordinator_resume(covey_flood_coordinator *coordinator, covey_context *context,
                                     const covey_flood_pass *pass)
 {
-    covey_flood_tasks_end_pass(&coordinator->task_list, pass);
+    covey_flood_task *task = &coordinator->tasks[coordinator->turn - 1];
+    task->builder.field->visits += pass->visits;
+    task->spent += pass->visits;
+    task->band = pass->band;
     proceed(coordinator, context);
 }
 
 void covey_flood_coordinator_clear(covey_flood_coordinator *coordinator,
                                    const covey_allocator *allocator)
 {
-    covey_flood_tasks_clear(&coordinator->task_list, allocator);
+    prune_tasks(coordinator, NULL);
+    covey_release(allocator, coordinator->tasks);
     covey_release(allocator, coordinator->mail);
 }

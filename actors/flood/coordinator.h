@@ -16,19 +16,14 @@ typedef struct covey_flood_task {
     uint32_t band;
 } covey_flood_task;
 
-/* It starts as zeros. */
-typedef struct covey_flood_tasks {
-    covey_flood_task *tasks; /* indexed by field number */
-    size_t count, capacity;
-    size_t turn; /* the next field to be worked on in this tick */
-} covey_flood_tasks;
-
 /* The timer that fires in phase 0 of each tick while a flood is under way. */
 extern const covey_layout covey_flood_work_type;
 
 /* It starts as zeros. */
 typedef struct covey_flood_coordinator {
-    covey_flood_tasks task_list;
+    covey_flood_task *tasks; /* indexed by field number */
+    size_t task_count, task_capacity;
+    size_t turn;         /* the next field to be worked on in this tick */
     covey_message *mail; /* this round's requests, by sender and then by arrival */
     size_t mail_count, mail_capacity;
     bool working;   /* the timer fired in this round */

@@ -66,13 +66,6 @@ covey_flood_field *covey_flood_field_new(const covey_allocator *allocator, covey
 covey_flood_field *covey_flood_field_retain(covey_flood_field *field);
 void covey_flood_field_release(covey_flood_field *field, const covey_allocator *allocator);
 
-/* Whether a field, which may be NULL, can be repaired into that of another plan. */
-static inline bool covey_flood_can_repair(const covey_flood_field *field, covey_flood_plan plan)
-{
-    return field && covey_flood_specs_equal(field->plan.spec, plan.spec) &&
-           field->plan.map->width == plan.map->width && field->plan.map->height == plan.map->height;
-}
-
 /* Returns the number of bytes that a field does not share with `other`, which may be NULL. */
 size_t covey_flood_field_size(const covey_flood_field *field, const covey_flood_field *other);
 

@@ -138,18 +138,14 @@ typedef struct member {
     covey_flood_coordinator coordinator;
 } member;
 
-static covey_way answer(const covey_field_set *set, covey_where where)
-{
-    return covey_flood_field_way(covey_field_set_slot(set, where.field).field, where.cell);
-}
-
 static void answer_run(covey_context *context, const covey_run *run)
 {
     const covey_field_set *set = covey_field_set_of(context);
     const covey_where *questions = run->messages;
     covey_way *ways = covey_reply_run(context, run, &covey_way_type);
     for (uint32_t i = 0; ways && i < run->count; i++)
-        ways[i] = answer(set, questions[i]);
+        ways[i] = covey_flood_field_way(covey_field_set_slot(set, questions[i].field).field,
+                                        questions[i].cell);
 }
 
 static void answer_run_ahead(covey_context *context, const covey_run *run)
@@ -253,15 +249,17 @@ covey_status covey_flood_register(covey_runtime *runtime, const covey_flood_sett
 
 /* ---- For the host ---- */
 
-static const covey_field_set *published(covey_runtime *runtime, covey_id flood)
+static covey_field_slot published_slot(covey_runtime *runtime, covey_id flood, uint32_t field)
 {
-    return covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, flood),
-                             &covey_field_set_blob);
+    const covey_field_set *set =
+        covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, flood),
+                          &covey_field_set_blob);
+    return covey_field_set_slot(set, field);
 }
 
 covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id flood, uint32_t field)
 {
-    covey_field_slot slot = covey_field_set_slot(published(runtime, flood), field);
+    covey_field_slot slot = published_slot(runtime, flood, field);
     if (!slot.field)
         return (covey_flood_progress){.due = slot.due};
     return (covey_flood_progress){true, slot.field->plan.map->version, slot.field->visits,
@@ -270,10 +268,10 @@ covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id fl
 
 covey_flood_totals covey_flood_totals_of(covey_runtime *runtime, covey_id flood, uint32_t field)
 {
-    return covey_flood_field_totals(covey_field_set_slot(published(runtime, flood), field).field);
+    return covey_flood_field_totals(published_slot(runtime, flood, field).field);
 }
 
 covey_way covey_flood_way(covey_runtime *runtime, covey_id flood, covey_where where)
 {
-    return answer(published(runtime, flood), where);
+    return covey_flood_field_way(published_slot(runtime, flood, where.field).field, where.cell);
 }

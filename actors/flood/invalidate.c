@@ -303,9 +303,8 @@ bool covey_invalidation_reopen(const covey_dirty_chunk **dirty, covey_flood_buil
     *dirty = current->next;
     for (uint32_t y = 0; y < SIDE; y++) {
         for (uint64_t lost = current->rows[y].reached ^ current->kept[y]; lost;) {
-            field_chunk = field_chunk
-                              ? field_chunk
-                              : covey_flood_builder_writable_chunk(builder, current->chunk, false);
+            if (!field_chunk)
+                field_chunk = covey_flood_builder_writable_chunk(builder, current->chunk, false);
             if (!field_chunk)
                 return false;
             uint64_t carried = lost + (lost & (0 - lost)); /* clears the first run of ones */

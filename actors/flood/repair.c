@@ -153,7 +153,7 @@ static bool compare_next(repair_job *job)
     return true;
 }
 
-/* ---- Invalidating and reopening ---- */
+/* ---- Invalidating, reopening and seeding ---- */
 
 static bool invalidate_next(repair_job *job)
 {
@@ -176,8 +176,6 @@ static bool reopen_next(repair_job *job)
     repair->dirty = repair->invalidation.all;
     return true;
 }
-
-/* ---- Seeding ---- */
 
 /* A touched cell that has kept its distance gives candidates to its neighbours, since the steps to
  * them may be new or cheaper. */
@@ -224,11 +222,6 @@ bool covey_flood_repair_advance(covey_flood_repair *repair, covey_flood_builder 
             return false;
     *budget -= job.work < *budget ? job.work : *budget;
     return true;
-}
-
-bool covey_flood_repair_is_done(const covey_flood_repair *repair)
-{
-    return repair->stage == DONE;
 }
 
 void covey_flood_repair_clear(covey_flood_repair *repair, const covey_allocator *allocator)

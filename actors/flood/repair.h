@@ -18,11 +18,10 @@ typedef struct covey_flood_repair {
 } covey_flood_repair;
 
 /* Works until the builder is ready to be flooded or `*budget` is spent, and subtracts the work
- * done, measured in cell visits. A builder with no base only has its goals seeded. Returns false if
- * memory runs out. */
+ * done, measured in cell visits. So if any budget is left, the builder is ready. A builder with no
+ * base only has its goals seeded. Returns false if memory runs out. */
 bool covey_flood_repair_advance(covey_flood_repair *repair, covey_flood_builder *builder,
                                 uint64_t *budget);
-bool covey_flood_repair_is_done(const covey_flood_repair *repair);
 void covey_flood_repair_clear(covey_flood_repair *repair, const covey_allocator *allocator);
 
 #endif

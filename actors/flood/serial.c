@@ -87,8 +87,7 @@ covey_flood_field *covey_flood_serial(const covey_allocator *allocator, covey_fl
     covey_flood_repair repair = {0};
     uint64_t budget = UINT64_MAX;
     if (flood.worker && flood.frontier &&
-        covey_flood_builder_init(&flood.builder, allocator, plan,
-                                 covey_flood_can_repair(other, plan) ? other : NULL) &&
+        covey_flood_builder_init(&flood.builder, allocator, plan, other) &&
         covey_flood_repair_advance(&repair, &flood.builder, &budget) && run(&flood))
         field = covey_flood_field_retain(flood.builder.field);
     covey_flood_repair_clear(&repair, allocator);

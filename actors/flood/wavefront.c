@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "actors/flood/flood.h"
+#include "runtime/base/min_max.h"
 
 /* ---- The depth of a band ---- */
 
@@ -44,13 +45,13 @@ uint32_t covey_flood_next_band(const covey_map *map, uint64_t budget, uint32_t b
     if (stats->visits > affordable)
         return (band + 1) / 2;
     if (band > least && stats->visits > MANY_VISITS * stats->chunks)
-        return band / 2 > least ? band / 2 : least;
+        return covey_max_u32(band / 2, least);
     if (2 * stats->visits > affordable)
         return band;
     if (band < least)
-        return 2 * band < least ? 2 * band : least;
+        return covey_min_u32(2 * band, least);
     if (stats->visits < FEW_VISITS * stats->chunks)
-        return 2 * band < most ? 2 * band : most;
+        return covey_min_u32(2 * band, most);
     return band;
 }
 
@@ -68,12 +69,6 @@ enum {
     JOBS = 251,
     TAGS_OF_A_CHUNK = 16
 };
-
-static void lower(uint64_t *least, uint64_t distance)
-{
-    if (distance < *least)
-        *least = distance;
-}
 
 /* A note to a job is tagged with a chunk, and with the direction in which its candidates travelled.
  * Jobs have no weight, since a chunk cannot be divided. */
@@ -108,7 +103,7 @@ bool covey_flood_pass_start(covey_context *context, covey_flood_builder *builder
             continue;
         if (!wake(context, chunk))
             return false;
-        lower(&least, builder->pending[chunk].least);
+        least = covey_min_u64(least, builder->pending[chunk].least);
         cost += JOB_COST + VISIT_COST * builder->pending[chunk].count;
     }
     if (least == COVEY_UNREACHED)
@@ -121,13 +116,6 @@ bool covey_flood_pass_start(covey_context *context, covey_flood_builder *builder
     *pass = (covey_flood_pass){builder, budget, 0, band, covey_flood_limit(least, band)};
     covey_member_convene(context, cost);
     return true;
-}
-
-static void advance(covey_flood_pass *pass, const covey_band_stats *stats)
-{
-    pass->band =
-        covey_flood_next_band(pass->builder->field->plan.map, pass->budget, pass->band, stats);
-    pass->limit = pass->visits < pass->budget ? covey_flood_limit(stats->least, pass->band) : 0;
 }
 
 bool covey_flood_pass_step(covey_flood_member *self, const covey_note *notes, size_t count)
@@ -143,16 +131,19 @@ bool covey_flood_pass_step(covey_flood_member *self, const covey_note *notes, si
         const covey_band_stats *stats = notes[i].data;
         all.visits += stats->visits;
         all.chunks += stats->chunks;
-        lower(&all.least, stats->least);
+        all.least = covey_min_u64(all.least, stats->least);
         has_stats = true;
     }
     if (!has_stats)
         return false;
-    self->pass.visits += all.visits;
+    covey_flood_pass *pass = &self->pass;
+    pass->visits += all.visits;
     /* Do not read the builder once the pass is over: the coordinator may be freeing it. */
     if (all.least == COVEY_UNREACHED)
         return true;
-    advance(&self->pass, &all);
+    pass->band =
+        covey_flood_next_band(pass->builder->field->plan.map, pass->budget, pass->band, &all);
+    pass->limit = pass->visits < pass->budget ? covey_flood_limit(all.least, pass->band) : 0;
     return false;
 }
 
@@ -205,18 +196,9 @@ static bool spread(covey_flood_member *self, covey_context *context, uint32_t ch
     report_turn(&self->pass, context, chunk, result->visits);
     self->stats->visits += result->visits;
     self->stats->chunks += result->visits > 0;
-    lower(&self->stats->least, result->least);
+    self->stats->least = covey_min_u64(self->stats->least, result->least);
     covey_member_convene(context, JOB_COST + VISIT_COST * result->visits);
     return true;
-}
-
-static bool start_stats(covey_flood_member *self, covey_context *context)
-{
-    self->stats =
-        covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_STATS, sizeof *self->stats);
-    if (self->stats)
-        *self->stats = (covey_band_stats){.least = COVEY_UNREACHED};
-    return self->stats != NULL;
 }
 
 static bool take_turn(covey_flood_member *self, covey_context *context, uint32_t chunk)
@@ -229,7 +211,7 @@ static bool take_turn(covey_flood_member *self, covey_context *context, uint32_t
         covey_release(self->pass.builder->allocator, pending->candidates);
         *pending = (covey_flood_pending){0};
     } else if (self->pass.limit) {
-        lower(&self->stats->least, pending->least);
+        self->stats->least = covey_min_u64(self->stats->least, pending->least);
         return wake(context, chunk);
     }
     return true;
@@ -238,7 +220,13 @@ static bool take_turn(covey_flood_member *self, covey_context *context, uint32_t
 void covey_flood_pass_job(covey_flood_member *self, covey_context *context, const covey_job *job)
 {
     covey_flood_builder *builder = self->pass.builder;
-    bool going = self->stats || start_stats(self, context);
+    if (!self->stats) {
+        self->stats = covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_STATS,
+                                        sizeof *self->stats);
+        if (self->stats)
+            *self->stats = (covey_band_stats){.least = COVEY_UNREACHED};
+    }
+    bool going = self->stats != NULL;
     for (uint32_t direction = 0; going && direction < COVEY_DIRECTIONS; direction++)
         going = unpack(builder, job, direction);
     for (size_t i = 0; i < job->note_count; i++)
