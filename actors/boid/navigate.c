@@ -35,15 +35,6 @@ bool covey_navigate_cell(const covey_placed_map *placed, double x, double y, uin
                                    (int32_t)covey_cell_y(*cell), clearance, clearance + 1, cell);
 }
 
-/* Tells the host something about the boid that `context` has selected. */
-static void announce(covey_context *context, const covey_params *params, const covey_layout *type,
-                     const covey_boid *boid)
-{
-    covey_boid_news news = {.group = boid->group};
-    covey_boid_position(&params->space, boid, news.position);
-    covey_tell_host(context, type, news);
-}
-
 /* ---- Moving ---- */
 
 /* Returns false if no new wall covers the boid, in which case it moves as usual. */
@@ -59,7 +50,7 @@ static bool leave_new_wall(covey_context *context, const covey_params *params,
         /* Clear COVEY_ROUTE_ARRIVED, or a boid that had stayed at its goal might leave twice. */
         boid->route = 0;
         covey_select(context, lane);
-        announce(context, params, &covey_removed_type, boid);
+        covey_tell_host(context, params, &covey_removed_type, boid, COVEY_NOBODY);
         covey_boid_end(context, params);
         covey_stop(context);
     }
@@ -98,18 +89,6 @@ static bool has_arrived(const covey_params *params, const covey_placed_map *plac
     return false;
 }
 
-/* A boid that stayed at its goal until its group was told to leave is counted only once. But the
- * host is told again, or it would never learn that the boid has gone. */
-static void announce_arrival(covey_context *context, const covey_params *params,
-                             const covey_boid *boid, bool counted)
-{
-    announce(context, params, &covey_arrival_type, boid);
-    if (counted)
-        return;
-    covey_send(context, params->setup.tally, &covey_arrived_type, NULL);
-    covey_count_outcome(context, params, boid->group, COVEY_OUTCOME_ARRIVED);
-}
-
 void covey_navigate_arrive(covey_context *context, const covey_params *params, const covey_run *run)
 {
     covey_placed_map placed = covey_placed_map_of(context, params);
@@ -122,8 +101,14 @@ void covey_navigate_arrive(covey_context *context, const covey_params *params, c
         who.boid->route |= COVEY_ROUTE_ARRIVED;
         covey_select(context, lane);
         bool leaves = who.group->on_arrival == COVEY_LEAVE;
+        /* A boid that stayed at its goal until its group was told to leave is counted only once.
+         * But the host is told again, or it would never learn that the boid has gone. */
         if (!counted || leaves)
-            announce_arrival(context, params, who.boid, counted);
+            covey_tell_host(context, params, &covey_arrival_type, who.boid, COVEY_NOBODY);
+        if (!counted) {
+            covey_send(context, params->setup.tally, &covey_arrived_type, NULL);
+            covey_count_outcome(context, params, who.boid->group, COVEY_OUTCOME_ARRIVED);
+        }
         if (leaves) {
             covey_boid_end(context, params);
             covey_stop(context);
@@ -175,7 +160,7 @@ static void mark_unreachable(covey_context *context, const covey_params *params,
         return;
     boid->route |= COVEY_ROUTE_UNREACHABLE;
     covey_select(context, lane);
-    announce(context, params, &covey_unreachable_type, boid);
+    covey_tell_host(context, params, &covey_unreachable_type, boid, COVEY_NOBODY);
 }
 
 /* A boid needs to know its way as far ahead as it takes to brake. */

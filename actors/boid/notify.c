@@ -1,6 +1,8 @@
 /* The messages in which a boid tells others what has happened to it. */
 #include "actors/boid/notify.h"
 
+#include "actors/boid/records.h"
+
 static const covey_field fields[] = {
     COVEY_FIELD(covey_boid_news, tag, COVEY_U64),
     COVEY_FIELD(covey_boid_news, other, COVEY_ID),
@@ -12,10 +14,12 @@ const covey_layout covey_caught_type = COVEY_LAYOUT("caught", covey_boid_news, f
 const covey_layout covey_removed_type = COVEY_LAYOUT("removed", covey_boid_news, fields);
 const covey_layout covey_unreachable_type = COVEY_LAYOUT("unreachable", covey_boid_news, fields);
 
-void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news)
+void covey_tell_host(covey_context *context, const covey_params *params, const covey_layout *type,
+                     const covey_boid *boid, covey_id other)
 {
     const covey_boid_annex *annex = covey_peek_annex(context);
-    news.tag = annex ? annex->tag : 0;
+    covey_boid_news news = {.tag = annex ? annex->tag : 0, .other = other, .group = boid->group};
+    covey_boid_position(&params->space, boid, news.position);
     covey_send(context, COVEY_HOST, type, &news);
 }
 

@@ -7,8 +7,9 @@
 
 #include "actors/params.h"
 
-/* Sends `news` to the host, after filling in the boid's tag. */
-void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news);
+/* Sends the host a covey_boid_news. `other` is the actor that caught the boid, or COVEY_NOBODY. */
+void covey_tell_host(covey_context *context, const covey_params *params, const covey_layout *type,
+                     const covey_boid *boid, covey_id other);
 
 /* Tells the flock to forget the boid, and stops the boid's navigator if it has one. */
 void covey_boid_end(covey_context *context, const covey_params *params);

@@ -36,9 +36,7 @@ void covey_boid_on_catch(covey_context *context, void *state, const covey_messag
     if (message->from != COVEY_HOST)
         covey_send(context, message->from, &covey_fed_type, &(covey_fed){terms.cooldown});
 
-    covey_boid_news news = {.other = message->from, .group = boid->group};
-    covey_boid_position(&params->space, boid, news.position);
-    covey_tell_host(context, &covey_caught_type, news);
+    covey_tell_host(context, params, &covey_caught_type, boid, message->from);
     covey_count_outcome(context, params, boid->group, COVEY_OUTCOME_CAUGHT);
     covey_boid_end(context, params);
     covey_stop(context);

@@ -83,8 +83,8 @@ static void place(const spawn_area *where, covey_id id, covey_boid3 *boid)
     boid->y = within_cell(where, 1, covey_cell_y(cell), draw(where, id, next + 1));
 }
 
-static spawn_area spawn_area_of(const covey_params *params, const covey_map *map,
-                                const double area[])
+covey_status covey_flocking_scatter_on(covey_params *params, const covey_map *map, uint32_t group,
+                                       const double area[], size_t count)
 {
     spawn_area where = {
         params, {map, &params->space, params->setup.navigation.cell_size}, .area = area};
@@ -96,13 +96,7 @@ static spawn_area spawn_area_of(const covey_params *params, const covey_map *map
                                            area[1] + fmax(area[3] - inset, 0));
         where.open_cells = count_open_cells(&where, UINT64_MAX, &(uint32_t){0});
     }
-    return where;
-}
 
-covey_status covey_flocking_scatter_on(covey_params *params, const covey_map *map, uint32_t group,
-                                       const double area[], size_t count)
-{
-    const spawn_area where = spawn_area_of(params, map, area);
     double speed = covey_top_speed(&covey_flocking_options_now(params)->groups[group]);
     covey_id next;
     covey_status status =

@@ -195,13 +195,6 @@ static uint32_t padded(uint32_t count)
     return (count + COVEY_MAX_LANES - 1) / COVEY_MAX_LANES * COVEY_MAX_LANES;
 }
 
-static float usual_speed(const covey_params *params, const covey_run *run, uint32_t lane)
-{
-    return params
-        ->groups[covey_boid_in(&params->space, run->states, lane)->group % COVEY_MAX_GROUPS]
-        .top_speed;
-}
-
 /* Fills in the top speed of each boid that has its own or is braking, and -1 for the others.
  * Returns false if there is no such boid. */
 static bool find_speeds(covey_context *context, const covey_run *run, const covey_routes *routes,
@@ -234,8 +227,9 @@ static void start_resting_boids(const covey_context *context, const covey_params
         if (state->vx != 0 || state->vy != 0)
             continue;
         covey_boid3 boid = covey_boid_at(state, 0, (uint32_t)space->axes);
-        const float speed =
-            speeds && speeds[lane] >= 0 ? speeds[lane] : usual_speed(params, run, lane);
+        const float speed = speeds && speeds[lane] >= 0
+                                ? speeds[lane]
+                                : params->groups[boid.group % COVEY_MAX_GROUPS].top_speed;
         if (boid.vz != 0 || speed == 0 ||
             !covey_model_of(covey_group_of(params, boid.group))->keeps_speed)
             continue;

@@ -35,13 +35,6 @@ const covey_layout covey_wide_answer_type = {"wide_answer", sizeof(covey_wide_an
 const covey_layout covey_late_answer_type =
     COVEY_LAYOUT("late_answer", covey_late_answer, late_fields);
 
-static void add_urge(covey_wide_answer *answer, const covey_nearest_boid *target, float weight)
-{
-    answer->urge_x += weight * target->direction[0];
-    answer->urge_y += weight * target->direction[1];
-    answer->urge_z += weight * target->direction[2];
-}
-
 /* Returns the nearest boid of a target group, or NULL if none is within that relation's radius. */
 static const covey_nearest_boid *target_of(const covey_neighbour_search *search, size_t ask,
                                            const covey_target_params *target_params, int relation)
@@ -61,8 +54,11 @@ static void add_targets(const covey_neighbour_search *search, const covey_group_
         const covey_target_params *target_params = &group->target_params[i];
         for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++) {
             const covey_nearest_boid *target = target_of(search, ask, target_params, relation);
-            if (target)
-                add_urge(answer, target, target_params->pull[relation]);
+            if (!target)
+                continue;
+            answer->urge_x += target_params->pull[relation] * target->direction[0];
+            answer->urge_y += target_params->pull[relation] * target->direction[1];
+            answer->urge_z += target_params->pull[relation] * target->direction[2];
         }
         const covey_nearest_boid *prey = target_of(search, ask, target_params, COVEY_CATCH);
         if (prey && (prey->squared < prey_squared ||

@@ -161,23 +161,6 @@ static bool check_sightings(covey_context *context, const void *sightings, uint3
     return false;
 }
 
-/* Checks a span of the cache, and sets `counts` to its greatest age and fastest velocity. */
-static bool check_cached(covey_flock_counts *counts, covey_context *context, covey_span span)
-{
-    covey_extremes found;
-    if (!check_sightings(context, span.records, span.count, (covey_ids){.base = span.first},
-                         &found))
-        return false;
-    *counts = (covey_flock_counts){.age = found.age, .fastest = found.velocity};
-    return true;
-}
-
-static bool check_asks(covey_context *context, const covey_run *asks)
-{
-    covey_extremes found;
-    return check_sightings(context, asks->messages, asks->count, asks->from, &found);
-}
-
 static void merge_counts(covey_flock_counts *counts, const covey_flock_counts *other)
 {
     counts->cached += other->cached;
@@ -269,8 +252,9 @@ static bool bin_cache(covey_context *context, member *self)
     for (bool more = covey_ledger_view(context, &upcoming); more;) {
         covey_span span = upcoming;
         more = covey_ledger_view(context, &upcoming);
-        covey_flock_counts found;
-        if (!check_cached(&found, context, span))
+        covey_extremes found;
+        if (!check_sightings(context, span.records, span.count, (covey_ids){.base = span.first},
+                             &found))
             return false;
         if (found.age > greatest) {
             drop_old_entries(context, span, greatest);
@@ -279,7 +263,8 @@ static bool bin_cache(covey_context *context, member *self)
             more = covey_ledger_view(context, &upcoming);
             continue;
         }
-        merge_counts(&self->own, &found);
+        merge_counts(&self->own,
+                     &(covey_flock_counts){.age = found.age, .fastest = found.velocity});
         covey_bin_batch batch = {span.records,
                                  span.count,
                                  {span.first, offsets},
@@ -302,11 +287,14 @@ static bool bin_other_asks(covey_context *context, member *self)
 {
     for (size_t i = 0; i < self->request_count; i++) {
         const covey_flock_request *asks = &self->requests[i];
+        if (asks->is_fresh || asks->run.type == &covey_count_type)
+            continue;
         const void *upcoming = asks[i + 1 < self->request_count].run.messages;
         covey_bin_batch batch = {asks->run.messages, asks->run.count, asks->run.from,
                                  COVEY_ASKS,         asks->first_ask, {upcoming, upcoming}};
-        if (!asks->is_fresh && asks->run.type != &covey_count_type &&
-            !(check_asks(context, &asks->run) && covey_search_bin(&self->search, context, &batch)))
+        covey_extremes found;
+        if (!check_sightings(context, batch.sightings, batch.count, batch.senders, &found) ||
+            !covey_search_bin(&self->search, context, &batch))
             return false;
     }
     return true;

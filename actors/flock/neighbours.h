@@ -29,11 +29,6 @@ typedef struct covey_point_block {
     alignas(32) unsigned char points[];
 } covey_point_block;
 
-static inline size_t covey_search_result_size(const covey_params *params)
-{
-    return params->is_plain ? sizeof(covey_answer) : COVEY_WIDE_RESULT_SIZE;
-}
-
 /* Where the next point goes, for one job and one set of roles. */
 typedef struct covey_block_cursor {
     unsigned char *next;

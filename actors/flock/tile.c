@@ -224,12 +224,12 @@ void covey_search_tile(covey_neighbour_search *search, covey_context *context,
     const covey_tile_grid *grid = &search->plans[index].grid;
     const covey_search_params *own = &params->searches[index];
     const covey_velocity_scale unit_scale = {1 / COVEY_UNIT_SCALE, 0x1.8p23F / COVEY_UNIT_SCALE};
-    tile_buffers to = {.point_size = search->point_size,
-                       .filters_neighbours = own->filters_neighbours,
-                       .result_size = covey_search_result_size(params),
-                       .by_heading = own->by_heading,
-                       .scale =
-                           own->by_heading ? unit_scale : covey_velocity_scale_of(all, params)};
+    tile_buffers to = {
+        .point_size = search->point_size,
+        .filters_neighbours = own->filters_neighbours,
+        .result_size = params->is_plain ? sizeof(covey_answer) : COVEY_WIDE_RESULT_SIZE,
+        .by_heading = own->by_heading,
+        .scale = own->by_heading ? unit_scale : covey_velocity_scale_of(all, params)};
     covey_tile_view tile = {.cell_length = grid->axes[0].cell_stride,
                             .row_length = grid->axes[1].cell_stride,
                             .layer_length = grid->axes[2].cell_stride,
