@@ -34,17 +34,13 @@ typedef struct stored_option {
     uint32_t element;
 } stored_option;
 
-typedef struct option_index {
-    stored_option by_number[COVEY_STORED_OPTION_LIMIT];
-} option_index;
-
-static void index_options(option_index *index)
+/* `by_number` must start as zeros. */
+static void index_options(stored_option by_number[COVEY_STORED_OPTION_LIMIT])
 {
-    *index = (option_index){0};
     for (covey_option_cursor cursor = {0}; covey_option_next(&cursor);) {
         const uint32_t elements = cursor.option->form == COVEY_VECTOR_OPTION ? COVEY_MAX_AXES : 1;
         for (uint32_t i = 0; i < elements; i++)
-            index->by_number[cursor.option->stored_as + i] = (stored_option){cursor, i};
+            by_number[cursor.option->stored_as + i] = (stored_option){cursor, i};
     }
 }
 
@@ -59,11 +55,11 @@ static void put(covey_blob_writer *out, uint32_t group, uint32_t number, double 
     covey_blob_writer_put(out, bytes, sizeof bytes);
 }
 
-static void put_options(covey_blob_writer *out, const option_index *index, uint32_t group,
+static void put_options(covey_blob_writer *out, const stored_option *by_number, uint32_t group,
                         const covey_group_options *now, const covey_group_options *initial)
 {
     for (uint32_t number = 0; number < COVEY_STORED_OPTION_LIMIT; number++) {
-        const stored_option *stored = &index->by_number[number];
+        const stored_option *stored = &by_number[number];
         if (!stored->place.option)
             continue;
         const double value = covey_option_value(&stored->place, now, stored->element);
@@ -88,14 +84,14 @@ static void put_targets(covey_blob_writer *out, uint32_t group, const covey_targ
         put(out, group, ITEM, list.numbers[i]);
 }
 
-static void put_group(covey_blob_writer *out, const option_index *index, const covey_params *params,
-                      uint32_t group)
+static void put_group(covey_blob_writer *out, const stored_option *by_number,
+                      const covey_params *params, uint32_t group)
 {
     const covey_group_options *now = &params->options.groups[group],
                               *initial = &params->initial->options.groups[group];
     const covey_group_params *derived = &params->groups[group],
                              *derived_initial = &params->initial->groups[group];
-    put_options(out, index, group, now, initial);
+    put_options(out, by_number, group, now, initial);
     if (memcmp(derived->flocks_with, derived_initial->flocks_with, sizeof derived->flocks_with) !=
         0) {
         put(out, group, FLOCKS_WITH, (double)now->flocks_with_count);
@@ -112,15 +108,15 @@ static void put_group(covey_blob_writer *out, const option_index *index, const c
 
 static covey_blob_writer put_changes(const covey_params *params, unsigned char *bytes)
 {
-    option_index index;
-    index_options(&index);
+    stored_option by_number[COVEY_STORED_OPTION_LIMIT] = {0};
+    index_options(by_number);
     covey_blob_writer out = {.bytes = bytes};
     if (params->options.dt != params->initial->options.dt)
         put(&out, 0, DT, params->options.dt);
     if (params->options.poll_every != params->initial->options.poll_every)
         put(&out, 0, POLL_EVERY, params->options.poll_every);
     for (uint32_t group = 0; group < params->group_count; group++)
-        put_group(&out, &index, params, group);
+        put_group(&out, by_number, params, group);
     return out;
 }
 
@@ -151,7 +147,7 @@ typedef struct loader {
     double *reals;
     uint32_t *wholes;
     size_t count;
-    option_index index;
+    stored_option by_number[COVEY_STORED_OPTION_LIMIT];
 } loader;
 
 static bool is_within(double value, double low, double high)
@@ -163,7 +159,7 @@ static bool load_option(loader *self, change saved)
 {
     if (saved.number >= COVEY_STORED_OPTION_LIMIT)
         return false;
-    const stored_option *stored = &self->index.by_number[saved.number];
+    const stored_option *stored = &self->by_number[saved.number];
     const covey_option *option = stored->place.option;
     if (!option || !covey_option_allows(option, saved.value))
         return false;
@@ -224,7 +220,7 @@ static bool load_change(loader *self, change saved, size_t position)
 
 static bool load_changes(loader *self, const covey_params *initial, const unsigned char *bytes)
 {
-    index_options(&self->index);
+    index_options(self->by_number);
     self->options = initial->options;
     self->options.groups =
         memcpy(self->groups, initial->options.groups, initial->group_count * sizeof *self->groups);

@@ -27,8 +27,6 @@ static const covey_layout move_timer = COVEY_SIGNAL("move");
 static const covey_layout think_timer = COVEY_SIGNAL("think");
 const covey_layout covey_poll_type = COVEY_SIGNAL("poll");
 
-/* ---- Moving, reporting, thinking and steering ---- */
-
 static void move(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
@@ -91,8 +89,6 @@ static void on_stop(covey_context *context, void *state, const covey_message *me
     (void)state, (void)message;
     covey_boid_end(context, covey_params_of(context));
 }
-
-/* ---- Registering ---- */
 
 /* clang-format off */
 #define COMMON_HANDLERS \

@@ -36,8 +36,7 @@ covey_status covey_counters_start(covey_params *params, covey_gate *gates, size_
 uint64_t covey_counters_outcome(const covey_params *params, uint32_t group,
                                 covey_boid_outcome outcome);
 
-/* ---- Inside a boid ---- */
-
+/* A boid calls this from its handlers. */
 void covey_count_outcome(covey_context *context, const covey_params *params, uint32_t group,
                          covey_boid_outcome outcome);
 

@@ -9,8 +9,6 @@
 
 const covey_layout covey_steer_timer = COVEY_SIGNAL("steer");
 
-/* ---- The conditions ---- */
-
 enum {
     REPORTS,
     ASKS,
@@ -77,8 +75,6 @@ covey_status covey_latency_partition(const covey_params *params, covey_partition
     }
     return status;
 }
-
-/* ---- A boid ---- */
 
 void covey_boid_keep_answers(covey_context *context, const covey_run *answers)
 {

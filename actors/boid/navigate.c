@@ -216,8 +216,7 @@ void covey_navigate_ask(covey_context *context, const covey_params *params, cons
 
 static uint32_t region_at(const covey_placed_map *placed, double x, double y)
 {
-    uint32_t cell = covey_placed_map_cell(placed, x, y);
-    return covey_map_region(placed->map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
+    return covey_map_region_of(placed->map, covey_placed_map_cell(placed, x, y));
 }
 
 /* The map's regions answer this at once, even while a flood or a search is still under way. */

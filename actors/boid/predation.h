@@ -12,7 +12,6 @@
 void covey_boid_send_catches(covey_context *context, const covey_params *params,
                              const covey_run *run);
 
-/* The handlers for "catch" and "fed". */
 void covey_boid_on_catch(covey_context *context, void *state, const covey_message *message);
 void covey_boid_on_fed(covey_context *context, void *state, const covey_message *message);
 

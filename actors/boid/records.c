@@ -13,8 +13,6 @@
         COVEY_FIELD(record, z, COVEY_F64), COVEY_FIELD(record, vx, COVEY_F32),                     \
         COVEY_FIELD(record, vy, COVEY_F32), COVEY_FIELD(record, vz, COVEY_F32)
 
-/* ---- A boid's state and annex ---- */
-
 static const covey_field boid_fields[] = {
     MOTION_2D(covey_boid),
     COVEY_FIELD(covey_boid, group, COVEY_U32),
@@ -38,8 +36,6 @@ static const covey_field annex_fields[] = {
     COVEY_FIELD(covey_boid_annex, asked, COVEY_U64),
 };
 const covey_layout covey_boid_annex_layout = COVEY_LAYOUT("annex", covey_boid_annex, annex_fields);
-
-/* ---- Messages that hold a position ---- */
 
 static const covey_field place_fields[] = {MOTION_2D(covey_place)};
 static const covey_field place3_fields[] = {MOTION_3D(covey_place3)};
@@ -73,8 +69,6 @@ static const covey_field summary3_fields[] = {
 };
 const covey_layout covey_summary_type = COVEY_LAYOUT("summary", covey_summary, summary_fields);
 const covey_layout covey_summary3_type = COVEY_LAYOUT("summary", covey_summary3, summary3_fields);
-
-/* ---- Choosing by dimension ---- */
 
 const covey_record_types *covey_record_types_of(const covey_space *space)
 {

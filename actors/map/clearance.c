@@ -22,8 +22,6 @@ bool covey_map_is_clear(const covey_map *map, int32_t x, int32_t y, uint32_t cle
     return covey_map_box_is_open(map, (covey_cell_box){x - reach, y - reach, x + reach, y + reach});
 }
 
-/* ---- A chunk at a time ---- */
-
 /* If each bit says that `covered` cells in a row are open, the AND of two bits that far apart
  * covers twice as many. This returns the next such shift, on the way to covering `wanted` cells. */
 static uint32_t next_stride(uint32_t covered, uint32_t wanted)
@@ -67,8 +65,6 @@ void covey_map_clear_rows(const covey_map *map, uint32_t chunk_x, uint32_t chunk
     }
     memcpy(rows, clear, SIDE * sizeof *rows);
 }
-
-/* ---- The nearest clear cell ---- */
 
 typedef struct nearest_search {
     const covey_map *map;
@@ -117,8 +113,6 @@ bool covey_map_nearest_clear(const covey_map *map, int32_t x, int32_t y, uint32_
     *cell = search.best;
     return true;
 }
-
-/* ---- Lines of sight ---- */
 
 bool covey_map_line_is_clear(const covey_map *map, uint32_t from, uint32_t to, uint32_t clearance)
 {

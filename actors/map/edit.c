@@ -56,12 +56,6 @@ static void edit_cells(uint8_t *cells, uint32_t count, const covey_edit *edit)
         cells[i] = (cells[i] & kept) | added;
 }
 
-static void paste_cells(uint8_t *cells, uint32_t count, const uint32_t *words)
-{
-    for (uint32_t i = 0; i < count; i++)
-        cells[i] = (uint8_t)words[i];
-}
-
 void covey_map_edits_add(covey_map_edits *edits, const covey_edit *edit, const uint32_t *cells)
 {
     const covey_map *base = edits->base;
@@ -74,11 +68,13 @@ void covey_map_edits_add(covey_map_edits *edits, const covey_edit *edit, const u
             if (!chunk)
                 return;
             uint8_t *first = &chunk->at[y % SIDE][x % SIDE];
-            if (edit->action == COVEY_EDIT_PASTE)
-                paste_cells(first, count,
-                            cells + (size_t)(y - edit->y) * edit->width + (x - edit->x));
-            else
+            if (edit->action == COVEY_EDIT_PASTE) {
+                const uint32_t *words = cells + (size_t)(y - edit->y) * edit->width + (x - edit->x);
+                for (uint32_t i = 0; i < count; i++)
+                    first[i] = (uint8_t)words[i];
+            } else {
                 edit_cells(first, count, edit);
+            }
         }
 }
 

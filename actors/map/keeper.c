@@ -59,20 +59,8 @@ void covey_keeper_preview(const void *state, const covey_blobs *blobs, covey_map
     }
 }
 
-/* Applies the edits in the arrays, and forgets all the waiting edits. */
-static void apply_queued(covey_context *context, keeper *self, covey_map_edits *edits)
-{
-    for (uint32_t i = 0; i < self->count && i < MAX_QUEUED; i++) {
-        covey_edit edit = queued_edit(self, i);
-        const char *fault = covey_map_edits_add_checked(edits, &edit, covey_blobs_of(context));
-        if (fault)
-            covey_fail(context, "the edit at (%u, %u) cannot be made: %s", edit.x, edit.y, fault);
-    }
-    *self = (keeper){.watchers = self->watchers, .settled_at = self->settled_at};
-}
-
-/* Returns the map that results from applying the waiting edits to `onto`, or 0 if they change
- * nothing. */
+/* Applies the waiting edits to `onto`, and forgets them. Returns the map that results, or 0 if they
+ * change nothing. */
 static covey_blob apply_waiting(covey_context *context, keeper *self, covey_blob onto)
 {
     covey_blobs *blobs = covey_blobs_of(context);
@@ -85,7 +73,13 @@ static covey_blob apply_waiting(covey_context *context, keeper *self, covey_blob
     covey_map_edits edits = {.base = base, .allocator = covey_blobs_allocator(blobs)};
     if (folded)
         covey_map_edits_copy(&edits, folded);
-    apply_queued(context, self, &edits);
+    for (uint32_t i = 0; i < self->count && i < MAX_QUEUED; i++) {
+        covey_edit edit = queued_edit(self, i);
+        const char *fault = covey_map_edits_add_checked(&edits, &edit, blobs);
+        if (fault)
+            covey_fail(context, "the edit at (%u, %u) cannot be made: %s", edit.x, edit.y, fault);
+    }
+    *self = (keeper){.watchers = self->watchers, .settled_at = self->settled_at};
 
     covey_map *next;
     bool made = covey_map_edits_finish(&edits, &next);

@@ -96,4 +96,9 @@ static inline bool covey_map_is_open(const covey_map *map, int32_t x, int32_t y)
  * has region 0. */
 uint32_t covey_map_region(const covey_map *map, int32_t x, int32_t y);
 
+static inline uint32_t covey_map_region_of(const covey_map *map, uint32_t cell)
+{
+    return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
+}
+
 #endif

@@ -87,8 +87,6 @@ bool covey_map_box_is_open(const covey_map *map, covey_cell_box box)
     return true;
 }
 
-/* ---- Surroundings ---- */
-
 #define CENTRE 32
 
 /* Returns the open cells of a line around a position, with the position itself at bit CENTRE. */

@@ -287,7 +287,7 @@ static bounds find_changes(const covey_map *a, const covey_map *b)
         for (int32_t x = 0; x < (int32_t)a->chunks_across; x++)
             if (differs(a, b, x, y))
                 all = (bounds){covey_min_i32(all.left, x), covey_min_i32(all.top, y),
-                               x > all.right ? x : all.right, y};
+                               covey_max_i32(all.right, x), y};
     return all;
 }
 
@@ -297,9 +297,8 @@ static void copy_near(covey_bit_grid *grid, const covey_map *map, bounds changes
 {
     int32_t right = covey_min_i32(changes.right + reach, (int32_t)map->chunks_across - 1);
     int32_t bottom = covey_min_i32(changes.bottom + reach, (int32_t)map->chunks_down - 1);
-    for (int32_t down = changes.top - covey_min_i32(changes.top, reach); down <= bottom; down++)
-        for (int32_t across = changes.left - covey_min_i32(changes.left, reach); across <= right;
-             across++)
+    for (int32_t down = covey_max_i32(changes.top - reach, 0); down <= bottom; down++)
+        for (int32_t across = covey_max_i32(changes.left - reach, 0); across <= right; across++)
             if (differs_near(grid->map, map, across, down, reach))
                 copy(grid, map, (uint32_t)across, (uint32_t)down, true);
 }
@@ -355,10 +354,6 @@ void covey_bit_grid_clear(covey_bit_grid *grid, const covey_allocator *allocator
 
 /* ---- The goal ---- */
 
-enum {
-    PINNED_BITS = 6
-};
-
 /* Replaces the bits that make scans stop at a cell, and returns their old values. */
 static uint32_t exchange_pins(covey_bit_grid *grid, int32_t x, int32_t y, uint32_t bits)
 {
@@ -368,14 +363,14 @@ static uint32_t exchange_pins(covey_bit_grid *grid, int32_t x, int32_t y, uint32
     const struct {
         uint8_t *plane;
         int32_t bit;
-    } places[PINNED_BITS] = {{rows->forward_stops, in_rows},
-                             {rows->backward_stops, in_rows},
-                             {rows->has_jump_points, covey_scan_axis_line_bit(y)},
-                             {columns->forward_stops, in_columns},
-                             {columns->backward_stops, in_columns},
-                             {columns->has_jump_points, covey_scan_axis_line_bit(x)}};
+    } places[] = {{rows->forward_stops, in_rows},
+                  {rows->backward_stops, in_rows},
+                  {rows->has_jump_points, covey_scan_axis_line_bit(y)},
+                  {columns->forward_stops, in_columns},
+                  {columns->backward_stops, in_columns},
+                  {columns->has_jump_points, covey_scan_axis_line_bit(x)}};
     uint32_t before = 0;
-    for (uint32_t i = 0; i < PINNED_BITS; i++) {
+    for (uint32_t i = 0; i < COVEY_COUNT(places); i++) {
         before |= (uint32_t)covey_plane_has(places[i].plane, places[i].bit) << i;
         covey_plane_write(places[i].plane, places[i].bit, 1, bits >> i);
     }

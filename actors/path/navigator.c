@@ -76,19 +76,7 @@ static int64_t dot(offset a, offset b)
     return a.x * b.x + a.y * b.y;
 }
 
-static uint32_t region_of(const covey_map *map, uint32_t cell)
-{
-    return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
-}
-
 /* ---- Choosing a goal ---- */
-
-/* Orders goals by their distance in a straight line, and then by their place in the list. */
-static int64_t rank_of(const query_context *view, uint32_t cell, size_t index)
-{
-    offset way = between(view->cell, cell);
-    return dot(way, way) * COVEY_MAX_GOALS + (int64_t)index;
-}
 
 static uint32_t goal_cell(const query_context *view, size_t index)
 {
@@ -99,15 +87,18 @@ static uint32_t goal_cell(const query_context *view, size_t index)
 }
 
 /* Finds the goal of the lowest rank above `*rank`, among those in the boid's region. Returns false
- * if there is none. */
+ * if there is none. Goals rank by their distance in a straight line, and then by their place in the
+ * list. */
 static bool next_goal(const query_context *view, int64_t *rank, uint32_t *goal)
 {
     const covey_map *map = view->placed.map;
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < (view->own_goal ? 1 : view->group->goal_count); i++) {
         uint32_t cell = goal_cell(view, i);
-        int64_t own = rank_of(view, cell, i);
-        if (own > *rank && own < least && region_of(map, cell) == region_of(map, view->cell) &&
+        offset way = between(view->cell, cell);
+        int64_t own = dot(way, way) * COVEY_MAX_GOALS + (int64_t)i;
+        if (own > *rank && own < least &&
+            covey_map_region_of(map, cell) == covey_map_region_of(map, view->cell) &&
             covey_map_is_clear(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell),
                                view->group->clearance)) {
             least = own;
@@ -259,16 +250,6 @@ static uint32_t follow(navigator *self, const query_context *view)
 
 /* ---- Handlers ---- */
 
-/* Returns false if the destination has not changed. */
-static bool adopt_destination(navigator *self, uint64_t destination)
-{
-    if (self->errand == destination)
-        return false;
-    self->errand = destination;
-    self->refused = 0;
-    return true;
-}
-
 /* Only an edit can join two regions. But a boid with a clearance and no path may have been in a
  * pocket that was too narrow to leave, and may have wandered out of it since. */
 static bool needs_path(navigator *self, const query_context *view)
@@ -321,7 +302,13 @@ static void on_query(covey_context *context, void *own, const covey_message *mes
     }
     /* A search under way is left to finish, or a goal that keeps moving would never get a path. */
     if (!self->waiting) {
-        if (adopt_destination(self, destination_of(params, question)) || needs_path(self, &view))
+        const uint64_t destination = destination_of(params, question);
+        const bool is_redirected = self->errand != destination;
+        if (is_redirected) {
+            self->errand = destination;
+            self->refused = 0;
+        }
+        if (is_redirected || needs_path(self, &view))
             ask_for_path(context, &params->setup, self, &view);
         else if (self->outdated)
             covey_send(context, params->setup.tally, &covey_replan_request_type, question);

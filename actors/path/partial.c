@@ -32,9 +32,7 @@ static bool can_reach(const partial_search *partial, int32_t x, int32_t y)
 /* Regions ignore clearance, so this works only when the clearance is 0. */
 static void try_nearby(partial_search *partial)
 {
-    partial->region =
-        covey_map_region(partial->search->grid->map, (int32_t)covey_cell_x(partial->from),
-                         (int32_t)covey_cell_y(partial->from));
+    partial->region = covey_map_region_of(partial->search->grid->map, partial->from);
     for (int32_t dy = -NEARBY; dy <= NEARBY; dy++)
         for (int32_t dx = -NEARBY; dx <= NEARBY; dx++) {
             int32_t square = dx * dx + dy * dy;

@@ -28,8 +28,6 @@ static const covey_field answer_fields[] = {
 const covey_layout covey_path_answer_type =
     COVEY_LAYOUT("path answer", covey_path_answer, answer_fields);
 
-/* ---- One worker ---- */
-
 static void release_cells(covey_path_worker *worker, const covey_allocator *allocator)
 {
     for (size_t i = 0; i < COVEY_PATH_WORKER_GRIDS; i++)
@@ -136,8 +134,6 @@ covey_status covey_path_worker_find(covey_path_worker *worker, const covey_map *
         *result = (covey_path_result){0};
     return search->open_list.out_of_memory ? COVEY_ERROR_MEMORY : COVEY_OK;
 }
-
-/* ---- The pool ---- */
 
 static bool is_cancelled(const void *errand)
 {

@@ -10,8 +10,6 @@
  * runtime. */
 covey_status covey_paths_register(covey_runtime *runtime, uint32_t delay, covey_id *paths);
 
-/* ---- One worker ---- */
-
 /* The memory that a worker may hold for each cell of the map, apart from its open list. */
 #define COVEY_PATH_WORKER_BYTES_PER_CELL 8
 #define COVEY_PATH_WORKER_GRIDS 3
