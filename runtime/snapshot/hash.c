@@ -264,14 +264,15 @@ static uint64_t hash_table(const covey_runtime *runtime, const covey_kind *kind,
     uint64_t sum = 0, key = covey_key_part(kind->key, RECORD), digests[COVEY_PAGE_SIZE];
     record_digester states, annexes;
     digester_init(&states, runtime, kind->record);
-    if (kind->annex)
-        digester_init(&annexes, runtime, kind->annex);
+    const covey_layout *annex = kind->annex;
+    if (annex)
+        digester_init(&annexes, runtime, annex);
     covey_span span = {.first = kind->first_record};
     while (covey_page_table_seek(table, span.first + span.count, &span)) {
         const covey_page *page = covey_page_table_page(table, span.first);
         memset(digests, 0, span.count * sizeof *digests);
         digester_add(&states, span.records, span.count, digests);
-        if (kind->annex && page->annexes)
+        if (annex && page->annexes)
             digester_add(&annexes, covey_runtime_annex(runtime, span.first), span.count, digests);
         sum += digester_sum(&states, key, covey_number_of(span.first), span.count, digests);
         sum += hash_draws(kind, page, span);
