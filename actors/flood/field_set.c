@@ -3,7 +3,7 @@
 
 #include <covey/reflect.h>
 
-#include "actors/flood/serial.h"
+#include "actors/flood/wavefront.h"
 #include "runtime/base/buffer.h"
 
 covey_field_set *covey_field_set_copy(const covey_allocator *allocator,

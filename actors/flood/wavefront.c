@@ -1,12 +1,16 @@
-/* Parallel passes of the flood, and the choice of how deep each band is. */
+/* Floods band by band, in parallel passes or on one thread, and chooses how deep each band is. */
 #include "actors/flood/wavefront.h"
 
 #include <string.h>
 
 #include "actors/flood/flood.h"
+#include "actors/flood/repair.h"
 #include "runtime/base/min_max.h"
 
-/* ---- The depth of a band ---- */
+/* ---- The depth of a band ----
+ *
+ * Chunks work separately on one band and then exchange borders. A deep band saves steps, but a cell
+ * that a neighbouring chunk later improves has to be visited again. */
 
 enum {
     /* The usual depth of a band, in cells. It is smaller where costs vary, because the best routes
@@ -30,15 +34,16 @@ static uint32_t usual_band(const covey_map *map, uint32_t cost)
     return (map->least_cost == map->most_cost ? EVEN_DEPTH : DEPTH) * cost;
 }
 
-/* With many goals, even one band of the usual depth could cover the map. So a flood with a limited
- * budget starts with the thinnest band. */
-uint32_t covey_flood_first_band(const covey_map *map, uint64_t budget)
+/* This and next_band return a band's depth in buckets. `budget` is how many visits this tick can
+ * afford. With many goals, even one band of the usual depth could cover the map. So a flood with a
+ * limited budget starts with the thinnest band. */
+static uint32_t first_band(const covey_map *map, uint64_t budget)
 {
     return budget < (uint64_t)map->width * map->height ? 1 : usual_band(map, map->least_cost);
 }
 
-uint32_t covey_flood_next_band(const covey_map *map, uint64_t budget, uint32_t band,
-                               const covey_band_stats *stats)
+static uint32_t next_band(const covey_map *map, uint64_t budget, uint32_t band,
+                          const covey_band_stats *stats)
 {
     uint32_t least = usual_band(map, map->least_cost), most = usual_band(map, map->most_cost);
     uint64_t affordable = budget / BANDS_IN_A_TICK;
@@ -112,7 +117,7 @@ bool covey_flood_pass_start(covey_context *context, covey_flood_builder *builder
         covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_START, sizeof *pass);
     if (!pass)
         return false;
-    band = band ? band : covey_flood_first_band(map, budget);
+    band = band ? band : first_band(map, budget);
     *pass = (covey_flood_pass){builder, budget, 0, band, covey_flood_limit(least, band)};
     covey_member_convene(context, cost);
     return true;
@@ -141,8 +146,7 @@ bool covey_flood_pass_step(covey_flood_member *self, const covey_note *notes, si
     /* Do not read the builder once the pass is over: the coordinator may be freeing it. */
     if (all.least == COVEY_UNREACHED)
         return true;
-    pass->band =
-        covey_flood_next_band(pass->builder->field->plan.map, pass->budget, pass->band, &all);
+    pass->band = next_band(pass->builder->field->plan.map, pass->budget, pass->band, &all);
     pass->limit = pass->visits < pass->budget ? covey_flood_limit(all.least, pass->band) : 0;
     return false;
 }
@@ -237,4 +241,100 @@ void covey_flood_pass_job(covey_flood_member *self, covey_context *context, cons
     }
     if (!going)
         covey_fail_for_memory(context);
+}
+
+/* ---- Flooding on one thread ----
+ *
+ * The same bands are flooded one after another, from a list of the chunks that have candidates. */
+
+typedef struct serial_flood {
+    covey_flood_builder builder;
+    covey_flood_worker *worker;
+    /* Each chunk that has candidates is listed once. Some that have none may be too. */
+    uint32_t *frontier;
+    uint32_t frontier_count;
+} serial_flood;
+
+static void add_to_frontier(serial_flood *flood, uint32_t chunk)
+{
+    covey_flood_pending *pending = &flood->builder.pending[chunk];
+    if (pending->count && !pending->listed) {
+        pending->listed = true;
+        flood->frontier[flood->frontier_count++] = chunk;
+    }
+}
+
+/* Drops the chunks that have no candidates, and returns the lowest distance of any candidate. */
+static uint64_t trim_frontier(serial_flood *flood)
+{
+    uint64_t least = COVEY_UNREACHED;
+    uint32_t count = flood->frontier_count;
+    flood->frontier_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t chunk = flood->frontier[i];
+        covey_flood_pending *pending = &flood->builder.pending[chunk];
+        pending->listed = false;
+        add_to_frontier(flood, chunk);
+        if (pending->count && pending->least < least)
+            least = pending->least;
+    }
+    return least;
+}
+
+static bool spread_serially(serial_flood *flood, uint32_t chunk, uint64_t limit,
+                            covey_band_stats *stats)
+{
+    const covey_flood_result *result =
+        covey_flood_worker_spread(flood->worker, &flood->builder, chunk, limit);
+    if (!result)
+        return false;
+    stats->visits += result->visits;
+    stats->chunks += result->visits > 0;
+    for (uint32_t side = 0; side < COVEY_DIRECTIONS; side++) {
+        const covey_flood_border *border = &result->borders[side];
+        if (!border->count)
+            continue;
+        uint32_t beside = covey_chunk_beside(flood->builder.field->plan.map, chunk, side);
+        if (!covey_flood_builder_add(&flood->builder, beside, border->candidates, border->count))
+            return false;
+        add_to_frontier(flood, beside);
+    }
+    return true;
+}
+
+static bool run_serially(serial_flood *flood)
+{
+    const covey_map *map = flood->builder.field->plan.map;
+    for (uint32_t chunk = 0; chunk < covey_chunk_count(map); chunk++)
+        add_to_frontier(flood, chunk);
+    uint32_t band = first_band(map, UINT64_MAX);
+    for (uint64_t least; (least = trim_frontier(flood)) != COVEY_UNREACHED;) {
+        uint64_t limit = covey_flood_limit(least, band);
+        covey_band_stats stats = {0};
+        for (uint32_t i = 0; i < flood->frontier_count; i++)
+            if (!spread_serially(flood, flood->frontier[i], limit, &stats))
+                return false;
+        flood->builder.field->visits += stats.visits;
+        band = next_band(map, UINT64_MAX, band, &stats);
+    }
+    return true;
+}
+
+covey_flood_field *covey_flood_serial(const covey_allocator *allocator, covey_flood_plan plan,
+                                      covey_flood_field *other)
+{
+    serial_flood flood = {.worker = covey_flood_worker_new(allocator)};
+    flood.frontier = covey_allocate(allocator, covey_chunk_count(plan.map), sizeof(uint32_t));
+    covey_flood_field *field = NULL;
+    covey_flood_repair repair = {0};
+    uint64_t budget = UINT64_MAX;
+    if (flood.worker && flood.frontier &&
+        covey_flood_builder_init(&flood.builder, allocator, plan, other) &&
+        covey_flood_repair_advance(&repair, &flood.builder, &budget) && run_serially(&flood))
+        field = covey_flood_field_retain(flood.builder.field);
+    covey_flood_repair_clear(&repair, allocator);
+    covey_flood_builder_clear(&flood.builder);
+    covey_flood_worker_destroy(flood.worker, allocator);
+    covey_release(allocator, flood.frontier);
+    return field;
 }

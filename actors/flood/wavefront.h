@@ -9,24 +9,12 @@
 
 #include "actors/flood/worker.h"
 
-/* ---- The depth of a band ----
- *
- * Chunks work separately on one band and then exchange borders. A deep band saves steps, but a cell
- * that a neighbouring chunk later improves has to be visited again. */
-
 /* What the chunks did in one band. It does not depend on how they were shared among the members. */
 typedef struct covey_band_stats {
     uint64_t visits;
     uint64_t chunks; /* how many chunks had any visit */
     uint64_t least;  /* the lowest remaining candidate, or COVEY_UNREACHED */
 } covey_band_stats;
-
-/* These return a band's depth in buckets. `budget` is how many visits this tick can afford. */
-uint32_t covey_flood_first_band(const covey_map *map, uint64_t budget);
-uint32_t covey_flood_next_band(const covey_map *map, uint64_t budget, uint32_t band,
-                               const covey_band_stats *stats);
-
-/* ---- A pass ---- */
 
 /* The tags of notes to members. */
 enum {
@@ -60,5 +48,11 @@ bool covey_flood_pass_start(covey_context *context, covey_flood_builder *builder
  * then describes that pass. */
 bool covey_flood_pass_step(covey_flood_member *self, const covey_note *notes, size_t count);
 void covey_flood_pass_job(covey_flood_member *self, covey_context *context, const covey_job *job);
+
+/* Floods a field on the calling thread, with no runtime, which loading a snapshot needs. Returns a
+ * finished field with one reference, or NULL if memory runs out. If `other` is not NULL and can be
+ * repaired, the field is made by repairing it, since a rollback seldom changes much of the map. */
+covey_flood_field *covey_flood_serial(const covey_allocator *allocator, covey_flood_plan plan,
+                                      covey_flood_field *other);
 
 #endif

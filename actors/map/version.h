@@ -22,10 +22,4 @@ covey_map_version *covey_map_version_new(const covey_allocator *allocator, uint3
  * version and returns NULL. */
 covey_map *covey_map_version_finish(covey_map_version *version, const covey_allocator *allocator);
 
-/* Works like covey_map_new, but leaves the version unfinished. It shares the chunks that are the
- * same in `like`, which may be NULL. */
-covey_map_version *covey_map_version_of_cells(const covey_allocator *allocator, uint32_t width,
-                                              uint32_t height, const uint8_t *cells,
-                                              const covey_map *like);
-
 #endif

@@ -1,6 +1,6 @@
-/* Finds how near to the goal a path can get, and then searches for a path to each reachable cell at
- * that distance. */
-#include "actors/path/partial.h"
+/* Partial paths. This finds how near to the goal a path can get, and then searches for a path to
+ * each reachable cell at that distance. */
+#include "actors/path/search.h"
 
 #include <math.h>
 

@@ -110,6 +110,25 @@ INLINE bool covey_path_search_next(covey_path_search *search, covey_path_node *v
     }
 }
 
+/* ---- Partial paths, which end as near as possible to a goal that cannot be reached ---- */
+
+/* The cells that can be reached from a start, as a bit plane by rows. */
+typedef struct covey_reachable {
+    uint8_t *plane;
+    int32_t first_byte, end_byte; /* the plane is all zeros outside this range */
+} covey_reachable;
+
+static inline size_t covey_reachable_size(const covey_map *map)
+{
+    return covey_plane_shape_of(map->width, map->height).bytes;
+}
+
+/* Finds a path to the reachable cell that is nearest to `to`, which may be off the map. Ties go to
+ * the lowest cost, then the lowest y, then the lowest x. Returns false only if the search is
+ * abandoned. */
+bool covey_path_search_partial(covey_path_search *search, covey_reachable *reach, uint32_t from,
+                               uint32_t to);
+
 /* ---- Reading the path that has just been found ---- */
 
 /* Returns the path's length, using the true square root of two in place of the fraction that the

@@ -2,7 +2,6 @@
 #include "actors/path/worker.h"
 
 #include "actors/map/clearance.h"
-#include "actors/path/search.h"
 
 #define KNOWN_FLAGS                                                                                \
     (COVEY_PATH_FOUR_NEIGHBOURS | COVEY_PATH_PARTIAL | COVEY_PATH_SMOOTH | COVEY_PATH_LENGTH_ONLY)

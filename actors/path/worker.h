@@ -4,7 +4,7 @@
 
 #include <covey/path.h>
 
-#include "actors/path/partial.h"
+#include "actors/path/search.h"
 
 /* Adds the pool, whose answers are due `delay` ticks after their requests. Errors are left in the
  * runtime. */
