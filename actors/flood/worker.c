@@ -342,9 +342,11 @@ static void drop_useless(covey_flood_pending *pending, const covey_field_chunk *
     pending->least = least;
 }
 
-const covey_flood_result *covey_flood_worker_spread(covey_flood_worker *worker,
-                                                    covey_flood_builder *builder, uint32_t chunk,
-                                                    uint64_t limit)
+/* The hot loops are inlined here. Without the alignment, their speed varies by a sixth with the
+ * address that the linker happens to choose. */
+__attribute__((aligned(32))) const covey_flood_result *
+covey_flood_worker_spread(covey_flood_worker *worker, covey_flood_builder *builder, uint32_t chunk,
+                          uint64_t limit)
 {
     covey_flood_pending *pending = &builder->pending[chunk];
     worker->result.visits = 0;
