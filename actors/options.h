@@ -122,7 +122,7 @@ typedef enum covey_option_category {
     COVEY_NAVIGATION_OPTIONS
 } covey_option_category;
 
-/* The range of an option's `stored_as`. */
+/* An option's `stored_as` is at least the first of these, and less than the second. */
 #define COVEY_FIRST_STORED_OPTION 16
 #define COVEY_STORED_OPTION_LIMIT 128
 

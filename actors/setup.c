@@ -95,8 +95,9 @@ static covey_status add_navigation_actors(covey_params *params)
     return status;
 }
 
-/* The order of registration is part of the hash. The navigation actors come before the flock, so
- * that a boid receives its route before the flock's answer. Any error is left in the runtime. */
+/* The order of registration decides the order of messages, and so can change a run. The navigation
+ * actors come before the flock, so that a boid receives its route before the flock's answer. Any
+ * error is left in the runtime. */
 static covey_status add_actors(covey_params *params)
 {
     covey_status status =

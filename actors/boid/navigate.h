@@ -20,8 +20,8 @@ covey_placed_map covey_placed_map_of(const covey_context *context, const covey_p
 bool covey_navigate_cell(const covey_placed_map *placed, double x, double y, uint32_t clearance,
                          uint32_t *cell);
 
-/* Returns false if no boid of the run can have a goal, in which case none needs to arrive or to ask
- * the way. */
+/* Returns false if no boid in this batch can have a goal, in which case none needs to arrive or to
+ * ask the way. */
 static inline bool covey_navigate_has_goals(covey_context *context, const covey_params *params)
 {
     return params->any_goal || covey_annexes(context);

@@ -54,7 +54,7 @@ void *covey_allocate_zeroed(const covey_allocator *allocator, size_t count, size
 void covey_release(const covey_allocator *allocator, void *block)
 {
     if (!allocator || !allocator->allocate)
-        covey_os_release(block);
+        covey_os_free(block);
     else if (block && allocator->release)
         allocator->release(allocator->user, block);
 }

@@ -166,7 +166,7 @@ void *covey_os_allocate(size_t size)
     return block;
 }
 
-void covey_os_release(void *block)
+void covey_os_free(void *block)
 {
     free(block);
 }

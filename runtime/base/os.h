@@ -82,7 +82,7 @@ void covey_sleep(uint64_t nanoseconds);
 /* This is the default allocator. The size must be a multiple of COVEY_CACHE_LINE, and the block is
  * aligned to that. Returns NULL if there is no memory. */
 void *covey_os_allocate(size_t size);
-void covey_os_release(void *block);
+void covey_os_free(void *block);
 
 /* Takes address space directly from the system, or returns NULL. While it is not touched, it counts
  * only against a limit on address space or on committed memory. Unmapping NULL does nothing. */

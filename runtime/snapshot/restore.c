@@ -1,8 +1,11 @@
 /* Validates a snapshot and restores it. save.h gives the format.
  *
- * The same code reads the snapshot twice. The first pass only checks it, so a bad snapshot changes
- * nothing. The second empties the runtime and fills it again. If the second pass fails, as when
- * memory runs out, the runtime is left broken. */
+ * covey_validate_and_restore, near the end, reads the snapshot twice with the same code, and each
+ * get_ function checks what it reads.
+ *
+ * The first pass only checks it, so a bad snapshot changes nothing. The second empties the runtime
+ * and fills it again. If the second pass fails, as when memory runs out, the runtime is left
+ * broken. */
 #include <string.h>
 
 #include "runtime/network/network.h"
@@ -460,8 +463,8 @@ static covey_status check_header(restorer *in, const unsigned char *bytes, size_
     return COVEY_OK;
 }
 
-covey_status covey_restore_validated(const covey_validator *validator, covey_runtime *runtime,
-                                     const void *bytes, size_t size)
+covey_status covey_validate_and_restore(const covey_validator *validator, covey_runtime *runtime,
+                                        const void *bytes, size_t size)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     restorer *in = covey_allocate_zeroed(allocator, 1, sizeof *in);
@@ -505,5 +508,5 @@ covey_status covey_restore_validated(const covey_validator *validator, covey_run
 
 covey_status covey_runtime_restore(covey_runtime *runtime, const void *bytes, size_t size)
 {
-    return covey_restore_validated(NULL, runtime, bytes, size);
+    return covey_validate_and_restore(NULL, runtime, bytes, size);
 }

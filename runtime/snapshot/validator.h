@@ -35,7 +35,7 @@ static inline bool covey_validate_bulletin(const covey_validator *validator, cov
 
 /* Works like covey_runtime_restore. If the validator refuses anything, it returns COVEY_ERROR_INPUT
  * and changes nothing. */
-covey_status covey_restore_validated(const covey_validator *validator, covey_runtime *runtime,
-                                     const void *bytes, size_t size);
+covey_status covey_validate_and_restore(const covey_validator *validator, covey_runtime *runtime,
+                                        const void *bytes, size_t size);
 
 #endif

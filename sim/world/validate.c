@@ -69,7 +69,7 @@ covey_validator covey_world_validator(const covey_world *world)
 covey_status covey_world_restore_checked(covey_world *world, const void *bytes, size_t size)
 {
     covey_validator validator = covey_world_validator(world);
-    return covey_restore_validated(&validator, world->runtime, bytes, size);
+    return covey_validate_and_restore(&validator, world->runtime, bytes, size);
 }
 
 bool covey_cells_are_on_map(const covey_world *world, const uint32_t *cells, size_t count)

@@ -15,7 +15,7 @@ typedef struct renderer {
     covey_world_info info;
     canvas canvas;
     camera camera;
-    focus focus; /* its reach is 0 until the first picture */
+    focus focus; /* where the camera last looked; its `reach` is 0 before the first picture */
 
     map_image image;
     canvas backdrop; /* the map and the field as they were last drawn */
