@@ -60,7 +60,8 @@ typedef struct substitute {
 
 static uint64_t digest_of_node(const covey_node *node, int depth, substitute other)
 {
-    uint64_t digest = digest_of_text(node == other.node ? other.text : node->text);
+    const char *own_text = node->text;
+    uint64_t digest = digest_of_text(other.text && node == other.node ? other.text : own_text);
     for (const covey_node *child = node->first; child; child = child->next) {
         if (node->kind == COVEY_LIST)
             digest = mix(digest, digest_of_node(child, depth + 1, other));
