@@ -64,6 +64,10 @@ static bool other_agrees(const session *self, const char *arguments, const run_r
     FILE *output = popen(line, "r"); /* NOLINT(cert-env33-c): the user names the command */
     if (output)
         said[fread(said, 1, sizeof said - 1, output)] = 0;
+    /* The warnings at the end may not fit, and closing the pipe early would make the command fail.
+     */
+    while (output && fgetc(output) != EOF)
+        continue;
     int status = output ? pclose(output) : -1;
     const uint64_t *last = plain->digests[plain->last];
     (void)snprintf(wanted, sizeof wanted, "\"messages\": %" PRIu64 ", \"hash\": \"%016" PRIx64 "\"",
