@@ -209,12 +209,16 @@ static covey_status move_goals_of(options_copy *copy, uint32_t index, goal_selec
     if (!goals)
         return covey_world_out_of_memory(world);
     group->goals = memcpy(goals, group->goals, size);
+    goal_owner owner = {0};
+    bool has_owner = false; /* finding it may take a pass over all the boids */
     for (size_t i = 0; status == COVEY_OK && i < group->goal_count; i++) {
         double *goal = &goals[COVEY_AXES * i];
         if (is_usable(world, map, goal, group->clearance) ||
             !is_selected(world, map, goal, group->clearance, which))
             continue;
-        const goal_owner owner = group_as_owner(world, index, group->clearance);
+        if (!has_owner)
+            owner = group_as_owner(world, index, group->clearance);
+        has_owner = true;
         status = move_goal(world, map, goal, &owner);
         copy->has_moved = true;
     }
